@@ -1,0 +1,1 @@
+//! A provider for Compute Engine and Cloud SQL.
