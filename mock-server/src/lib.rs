@@ -1,1 +1,32 @@
-//! A stand-in for Google.
+//! A stateful, strict stand-in for Google's Compute Engine and Cloud SQL APIs.
+//!
+//! [`MockServer`] listens on loopback and hands each request to a synchronous handler per service (`compute`, `sql`,
+//! `auth`). The handlers share one `World` under one lock. Writes answer with operations, which finish when a later
+//! request finds that their time has come. Where Google's behaviour is undocumented, a [`Variant`] selects the
+//! alternative.
+//!
+//! ```
+//! use mock_server::{MockServer, Options};
+//!
+//! let mock = MockServer::start(Options::default())?;
+//! let (status, _) = mock.call("GET", "projects/demo/zones/us-central1-a/disks/data", None);
+//! assert_eq!(status, 404);
+//! # Ok::<(), std::io::Error>(())
+//! ```
+
+mod auth;
+mod compute;
+mod error;
+mod faults;
+mod fields;
+mod http;
+mod reply;
+mod request;
+mod server;
+mod sql;
+mod variant;
+mod world;
+
+pub use request::LoggedRequest;
+pub use server::{MockServer, Options};
+pub use variant::{UnknownVariant, Variant};

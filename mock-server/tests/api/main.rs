@@ -1,0 +1,1 @@
+//! The mock server's behaviour, a module per subject.
