@@ -20,6 +20,7 @@ mod error;
 mod faults;
 mod fields;
 mod http;
+mod pattern;
 mod reply;
 mod request;
 mod server;
@@ -27,6 +28,8 @@ mod sql;
 mod variant;
 mod world;
 
+pub use auth::{ACCESS_TOKEN, Grant, SUBJECT_TOKEN, USER, VM_SERVICE_ACCOUNT};
+pub use faults::{Fault, Rule, SyntaxError, parse_duration};
 pub use request::LoggedRequest;
 pub use server::{MockServer, Options};
 pub use variant::{UnknownVariant, Variant};
