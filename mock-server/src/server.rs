@@ -89,6 +89,9 @@ impl MockServer {
             ("GOOGLE_OAUTH_ACCESS_TOKEN", auth::ACCESS_TOKEN.to_owned()),
             ("GOOGLE_COMPUTE_CUSTOM_ENDPOINT", format!("{url}/compute/v1/")),
             ("GOOGLE_SQL_CUSTOM_ENDPOINT", format!("{url}/sql/v1beta4/")),
+            // Official asks this API about a private network's project, and goes on only if it gets an HTTP answer.
+            ("GOOGLE_RESOURCE_MANAGER_CUSTOM_ENDPOINT", format!("{url}/cloudresourcemanager/v1/")),
+            ("GOOGLE_IAM_BETA_CUSTOM_ENDPOINT", format!("{url}/iam/v1/")),
             ("CLOUDSDK_AUTH_ACCESS_TOKEN", auth::ACCESS_TOKEN.to_owned()),
             ("CLOUDSDK_API_ENDPOINT_OVERRIDES_COMPUTE", format!("{url}/compute/v1/")),
             ("CLOUDSDK_API_ENDPOINT_OVERRIDES_SQL", format!("{url}/")),

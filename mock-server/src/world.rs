@@ -45,6 +45,9 @@ impl World {
         self.advance();
         let mut answer = match request.segments().as_slice() {
             ["compute", "v1", path @ ..] => compute::handle(self, request, path),
+            ["iam", "v1", "projects", _, "serviceAccounts", email] if request.method == "GET" => {
+                compute::service_account(self, email)
+            }
             ["sql", "v1beta4", path @ ..] | ["v1", path @ ..] => sql::handle(self, request, path),
             _ => Err(ApiError::unsupported(&request.method, &request.path)),
         }?;

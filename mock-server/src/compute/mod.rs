@@ -1,27 +1,122 @@
 //! Compute Engine.
+//!
+//! A read goes through `view` and `lists`. A write is looked up in `methods` and is a function that drafts a `Change`
+//! to the `store`; `writes` decides when that change takes effect and where a refusal appears.
+
+mod addresses;
+mod attachments;
+mod catalog;
+mod change;
+mod cidr;
+mod disks;
+mod filter;
+mod firewalls;
+mod images;
+mod instance_settings;
+mod instances;
+mod interfaces;
+mod json;
+mod keys;
+mod labels;
+mod lists;
+mod methods;
+mod networks;
+mod operations;
+mod paths;
+mod policies;
+mod power;
+mod refusal;
+mod seed;
+mod shape;
+mod snapshots;
+mod store;
+mod subnetworks;
+mod view;
+mod writes;
+
+use std::collections::BTreeSet;
+
+pub(crate) use catalog::projects::service_account;
+pub(crate) use operations::time_to_hold;
+pub(crate) use writes::{advance, settle};
 
 use crate::error::{ApiError, ApiResult};
 use crate::request::Request;
 use crate::world::World;
 
 #[derive(Default)]
-pub(crate) struct State {}
-
-/// `path` starts at `projects`.
-pub(crate) fn handle(_world: &mut World, request: &Request, _path: &[&str]) -> ApiResult {
-    Err(ApiError::unsupported(&request.method, &request.path))
+pub(crate) struct State {
+    store: store::Store,
+    operations: operations::Operations,
+    queue: writes::Queue,
+    /// The projects that have been given their built-in objects.
+    projects: BTreeSet<String>,
+    unreachable_zones: BTreeSet<String>,
 }
 
-/// Finishes the operations whose time has come.
-pub(crate) fn advance(_world: &mut World) {}
+/// `segments` start at `projects`.
+pub(crate) fn handle(world: &mut World, request: &Request, segments: &[&str]) -> ApiResult {
+    let unsupported = || ApiError::unsupported(&request.method, &request.path);
+    let ["projects", project, within @ ..] = segments else {
+        return Err(unsupported());
+    };
+    let path = segments.join("/");
+    // An escaped slash is part of a name, and must not reach another object.
+    if segments
+        .iter()
+        .any(|segment| segment.is_empty() || segment.contains('/'))
+    {
+        return Err(ApiError::invalid(format!(
+            "Invalid value for a field of the resource path '{path}'."
+        )));
+    }
+    seed::open_project(world, project);
 
-/// Finishes every operation.
-pub(crate) fn settle(_world: &mut World) {}
-
-pub(crate) fn objects(_world: &World) -> Vec<String> {
-    Vec::new()
+    let method = request.method.as_str();
+    let (scope, rest) = match (method, within) {
+        ("GET", [] | ["zones" | "regions", _]) => return view::get(world, &path),
+        ("GET", ["zones" | "regions"]) => return lists::list(world, request, &path),
+        ("GET", ["aggregated", collection]) => {
+            return lists::aggregated(world, request, project, collection);
+        }
+        (_, ["zones" | "regions", _, rest @ ..]) => (within[..2].join("/"), rest),
+        (_, ["global", rest @ ..]) => ("global".to_owned(), rest),
+        _ => return Err(unsupported()),
+    };
+    catalog::locations::check_scope(&scope)?;
+    let collection = rest
+        .first()
+        .filter(|name| paths::lives_in(name, &scope))
+        .ok_or_else(unsupported)?;
+    let collection = format!("projects/{project}/{scope}/{collection}");
+    match (method, rest) {
+        ("GET", [_]) => lists::list(world, request, &collection),
+        ("GET", ["operations", name]) | ("POST", ["operations", name, "wait"]) => {
+            operations::get(world, &format!("{collection}/{name}"))
+        }
+        ("GET", ["images", "family", family]) => {
+            images::newest_in_family(&world.compute.store, project, family)
+        }
+        ("GET", ["imageFamilyViews", family]) => {
+            images::family_view(&world.compute.store, project, family)
+        }
+        ("GET", [_, _]) => view::get(world, &path),
+        _ => writes::accept(
+            world,
+            request,
+            methods::find(method, rest).ok_or_else(unsupported)?,
+            &collection,
+            rest.get(1),
+        ),
+    }
 }
 
-pub(crate) fn time_to_hold(_world: &mut World, _request: &Request) -> Option<std::time::Duration> {
-    None
+/// Whether there is an object at this path, which starts at `projects/`.
+pub(crate) fn exists(world: &mut World, path: &str) -> bool {
+    seed::open_project(world, paths::project(path));
+    world.compute.store.get(path).is_some()
+}
+
+pub(crate) fn objects(world: &World) -> Vec<String> {
+    world.compute.store.user_made().cloned().collect()
 }

@@ -1,0 +1,48 @@
+//! Projects, and the default service account that each has.
+
+use serde_json::{Value, json};
+
+use crate::compute::json::{fingerprint, hash};
+use crate::compute::paths;
+use crate::error::{ApiError, ApiResult};
+
+const ACCOUNT_SUFFIX: &str = "-compute@developer.gserviceaccount.com";
+
+pub(in crate::compute) fn default_account(project: &str) -> String {
+    format!(
+        "{}{ACCOUNT_SUFFIX}",
+        100_000_000_000 + hash(&project) % 900_000_000_000
+    )
+}
+
+pub(super) fn describe(project: &str) -> Value {
+    json!({
+        "kind": "compute#project",
+        "id": hash(&project).to_string(),
+        "name": project,
+        "selfLink": paths::link(&format!("projects/{project}")),
+        "creationTimestamp": "2020-01-01T00:00:00.000-08:00",
+        "commonInstanceMetadata": { "kind": "compute#metadata", "fingerprint": fingerprint(&Value::Null) },
+        "defaultServiceAccount": default_account(project),
+        "defaultNetworkTier": "PREMIUM",
+        "xpnProjectStatus": "UNSPECIFIED_XPN_PROJECT_STATUS",
+    })
+}
+
+/// IAM's `serviceAccounts.get`, for default accounts only. A client may write `-` for the project.
+pub(crate) fn service_account(world: &crate::world::World, email: &str) -> ApiResult {
+    let owner = world
+        .compute
+        .projects
+        .iter()
+        .find(|project| default_account(project) == email);
+    let project =
+        owner.ok_or_else(|| ApiError::not_found(&format!("projects/-/serviceAccounts/{email}")))?;
+    Ok(json!({
+        "name": format!("projects/{project}/serviceAccounts/{email}"),
+        "projectId": project,
+        "uniqueId": format!("1{:020}", hash(&email)),
+        "email": email,
+        "displayName": "Compute Engine default service account",
+    }))
+}

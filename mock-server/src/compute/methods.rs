@@ -1,0 +1,126 @@
+//! The table of write methods.
+
+use super::change::Change;
+use super::refusal::Outcome;
+use super::{
+    addresses, attachments, disks, firewalls, images, instance_settings as settings, instances,
+    interfaces, labels, networks, policies, power, snapshots, subnetworks,
+};
+
+pub(super) type Write = fn(&mut Change) -> Outcome;
+
+#[derive(Clone)]
+pub(super) struct Method {
+    /// As an operation's `operationType` gives it.
+    pub name: String,
+    /// The shape of the body, from `shapes.txt`.
+    pub shape: &'static str,
+    pub write: Write,
+}
+
+/// `segments` are a collection, then perhaps a name, then perhaps an action.
+pub(super) fn find(verb: &str, segments: &[&str]) -> Option<Method> {
+    let (collection, name) = match (verb, segments) {
+        ("POST", [collection]) => (*collection, "insert"),
+        ("DELETE", [collection, _]) => (*collection, "delete"),
+        ("PUT", [collection, _]) => (*collection, "update"),
+        ("PATCH", [collection, _]) => (*collection, "patch"),
+        (_, [_, _, "insert" | "delete" | "update" | "patch"]) => return None,
+        (_, [collection, _, action]) if verb == verb_of(action) => (*collection, *action),
+        _ => return None,
+    };
+    let (shape, write) = if collection == "instances" {
+        on_instance(name)
+    } else {
+        on_other(collection, name)
+    }?;
+    Some(Method {
+        name: name.to_owned(),
+        shape,
+        write,
+    })
+}
+
+fn verb_of(action: &str) -> &'static str {
+    match action {
+        "updateDisplayDevice" | "updateNetworkInterface" | "updateShieldedInstanceConfig" => {
+            "PATCH"
+        }
+        _ => "POST",
+    }
+}
+
+fn on_instance(method: &str) -> Option<(&'static str, Write)> {
+    Some(match method {
+        "insert" => ("Instance", instances::insert),
+        "update" => ("Instance", instances::update),
+        "delete" => ("Nothing", instances::delete),
+        "setName" => ("Rename", instances::set_name),
+        "start" => ("Nothing", power::start),
+        "startWithEncryptionKey" => ("StartKeys", power::start),
+        "stop" => ("Nothing", power::stop),
+        "suspend" => ("Nothing", power::suspend),
+        "resume" => ("Nothing", power::resume),
+        "reset" => ("Nothing", power::reset),
+        "attachDisk" => ("Attachment", attachments::attach_disk),
+        "detachDisk" => ("Nothing", attachments::detach_disk),
+        "setDiskAutoDelete" => ("Nothing", attachments::set_auto_delete),
+        "addAccessConfig" => ("AccessConfig", interfaces::add_access_config),
+        "updateAccessConfig" => ("AccessConfig", interfaces::update_access_config),
+        "deleteAccessConfig" => ("Nothing", interfaces::delete_access_config),
+        "updateNetworkInterface" => ("Interface", interfaces::update),
+        "addResourcePolicies" => ("Policies", policies::add),
+        "removeResourcePolicies" => ("Policies", policies::remove),
+        "setLabels" => ("Labels", labels::set),
+        "setMetadata" => ("Metadata", settings::set_metadata),
+        "setTags" => ("Tags", settings::set_tags),
+        "setDeletionProtection" => ("Nothing", settings::set_deletion_protection),
+        "setScheduling" => ("Scheduling", settings::set_scheduling),
+        "setMachineType" => ("Instance", settings::set_machine_type),
+        "setMachineResources" => ("Instance", settings::set_machine_resources),
+        "setMinCpuPlatform" => ("Instance", settings::set_min_cpu_platform),
+        "setServiceAccount" => ("Account", settings::set_service_account),
+        "updateDisplayDevice" => ("Display", settings::update_display),
+        "updateShieldedInstanceConfig" => ("Shielding", settings::update_shielding),
+        _ => return None,
+    })
+}
+
+fn on_other(collection: &str, method: &str) -> Option<(&'static str, Write)> {
+    Some(match (collection, method) {
+        (_, "setLabels") if labels::are_kept_by(collection) => ("Labels", labels::set),
+        ("disks", "insert") => ("Disk", disks::insert),
+        ("disks", "patch") => ("Disk", disks::update),
+        ("disks", "resize") => ("Disk", disks::resize),
+        ("disks", "updateKmsKey") => ("Key", disks::update_kms_key),
+        ("disks", "addResourcePolicies") => ("Policies", policies::add),
+        ("disks", "removeResourcePolicies") => ("Policies", policies::remove),
+        ("disks", "createSnapshot") => ("Snapshot", snapshots::create_from_disk),
+        ("snapshots", "insert") => ("Snapshot", snapshots::insert),
+        ("images", "insert") => ("Image", images::insert),
+        ("images", "patch") => ("Image", images::patch),
+        ("images", "deprecate") => ("Deprecation", images::deprecate),
+        ("networks", "insert") => ("Network", networks::insert),
+        ("networks", "patch") => ("Network", networks::patch),
+        ("networks", "delete") => ("Nothing", networks::delete),
+        ("subnetworks", "insert") => ("Subnetwork", subnetworks::insert),
+        ("subnetworks", "patch") => ("Subnetwork", subnetworks::patch),
+        ("subnetworks", "delete") => ("Nothing", subnetworks::delete),
+        ("subnetworks", "expandIpCidrRange") => ("Subnetwork", subnetworks::expand_range),
+        ("subnetworks", "setPrivateIpGoogleAccess") => {
+            ("Subnetwork", subnetworks::set_google_access)
+        }
+        ("firewalls", "insert") => ("Firewall", firewalls::insert),
+        ("firewalls", "patch") => ("Firewall", firewalls::patch),
+        ("firewalls", "update") => ("Firewall", firewalls::update),
+        ("addresses", "insert") => ("Address", addresses::insert),
+        ("addresses", "delete") => ("Nothing", addresses::delete),
+        ("resourcePolicies", "insert") => ("Policy", policies::insert),
+        ("resourcePolicies", "patch") => ("Policy", policies::patch),
+        (
+            "disks" | "snapshots" | "images" | "firewalls" | "routes" | "resourcePolicies",
+            "delete",
+        ) => ("Nothing", |change| change.delete_unused()),
+        _ => return None,
+    })
+}
