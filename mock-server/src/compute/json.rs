@@ -146,6 +146,11 @@ pub(super) fn hash(value: &impl Hash) -> u64 {
     hasher.finish()
 }
 
+/// Ids are too large for a float to hold. They are unsigned, but hashicorp/google relies on their fitting 63 bits.
+pub(super) fn id_from(seed: &impl Hash) -> Value {
+    (hash(seed) >> 1).to_string().into()
+}
+
 pub(super) fn fingerprint(value: &Value) -> Value {
     BASE64_STANDARD.encode(hash(value).to_be_bytes()).into()
 }

@@ -99,7 +99,8 @@ pub(super) fn resolve(reference: &str, project: &str) -> Option<String> {
     }
     .trim_start_matches('/');
     match partial.split_once('/')?.0 {
-        "projects" => Some(partial.to_owned()),
+        // hashicorp/google writes replica zones as if zones were global objects, and Google accepts that.
+        "projects" => Some(partial.replace("/global/zones/", "/zones/")),
         "zones" | "regions" | "global" => Some(format!("projects/{project}/{partial}")),
         _ => None,
     }

@@ -6,7 +6,7 @@ use std::ops::Bound::{Excluded, Unbounded};
 
 use serde_json::Value;
 
-use super::json::{Fields, hash};
+use super::json::{Fields, id_from};
 use super::paths;
 
 /// How many reads see the past under the variants that lag. A count, unlike a time, is the same on every machine.
@@ -103,9 +103,8 @@ impl Store {
         self.serial.replace(self.serial.get() + 1)
     }
 
-    /// Ids are unsigned, and half of them are too large for a signed integer.
     pub fn next_id(&self) -> Value {
-        hash(&self.next_serial()).to_string().into()
+        id_from(&self.next_serial())
     }
 
     pub fn apply(&mut self, edits: Edits) {

@@ -8,7 +8,7 @@ pub(super) mod public_images;
 
 use serde_json::{Value, json};
 
-use super::json::{Fields, drop_empty, hash};
+use super::json::{Fields, drop_empty, id_from};
 use super::paths;
 
 /// Each GPU model, and how many one instance can have.
@@ -82,7 +82,7 @@ pub(super) fn list(collection: &str) -> Vec<Value> {
 
 fn entry(path: &str, mut fields: Value) -> Value {
     paths::identify(&mut fields, path);
-    fields["id"] = hash(&paths::name(path)).to_string().into();
+    fields["id"] = id_from(&paths::name(path));
     fields.or_default("creationTimestamp", "1969-12-31T16:00:00.000-08:00");
     drop_empty(&mut fields);
     fields

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::compute::json::{fingerprint, hash};
+use crate::compute::json::{fingerprint, hash, id_from};
 use crate::compute::paths;
 use crate::error::{ApiError, ApiResult};
 
@@ -18,7 +18,7 @@ pub(in crate::compute) fn default_account(project: &str) -> String {
 pub(super) fn describe(project: &str) -> Value {
     json!({
         "kind": "compute#project",
-        "id": hash(&project).to_string(),
+        "id": id_from(&project),
         "name": project,
         "selfLink": paths::link(&format!("projects/{project}")),
         "creationTimestamp": "2020-01-01T00:00:00.000-08:00",
