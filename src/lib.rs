@@ -1,1 +1,3 @@
 //! A provider for Compute Engine and Cloud SQL.
+
+pub mod api;

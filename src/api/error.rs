@@ -1,0 +1,156 @@
+//! What can go wrong with a call, and the questions that callers ask about it.
+
+use std::fmt;
+
+use super::Request;
+use super::refusal::Refusal;
+
+/// A failed call, or a setting that no call could work with.
+#[derive(Clone, Debug, thiserror::Error)]
+pub struct Error {
+    pub(super) cause: Box<Cause>,
+    /// Method and path.
+    call: Option<String>,
+    uncertain: bool,
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub(super) enum Cause {
+    #[error("Invalid {argument}: {problem}")]
+    Setting { argument: &'static str, problem: String },
+    #[error("{problem}")]
+    Credentials { argument: Option<&'static str>, problem: String },
+    #[error("A name in the path is empty, \".\" or \"..\"")]
+    BadPath,
+    #[error("Cannot build the request: {0}")]
+    Unsendable(String),
+    #[error("{0}")]
+    Refused(Refusal),
+    #[error("Cannot connect to {endpoint}: {problem}")]
+    Unreachable { endpoint: String, problem: String },
+    #[error("No answer from {endpoint}: {problem}")]
+    NoAnswer { endpoint: String, problem: String },
+    #[error("Cannot set up a secure connection: {0}. To trust a private CA, name its certificate in SSL_CERT_FILE")]
+    Tls(String),
+    #[error("Cannot use the answer: {0}")]
+    BadAnswer(String),
+    #[error("Google accepted the request but cannot find its operation {0}")]
+    OperationMissing(String),
+    #[error("Interrupted")]
+    Interrupted,
+    #[error("Timed out{}", .last.as_ref().map(|last| format!("; the last attempt gave: {last}")).unwrap_or_default())]
+    Timeout { last: Option<String> },
+}
+
+impl From<Cause> for Error {
+    fn from(cause: Cause) -> Self {
+        Self { cause: Box::new(cause), call: None, uncertain: false }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.call, &*self.cause) {
+            (None, cause) | (_, cause @ Cause::Credentials { .. }) => write!(f, "{cause}"),
+            (Some(call), cause) => write!(f, "{cause} ({call})"),
+        }
+    }
+}
+
+impl Error {
+    /// The provider argument that is at fault, if one is.
+    pub fn argument(&self) -> Option<&str> {
+        match *self.cause {
+            Cause::Setting { argument, .. } => Some(argument),
+            Cause::Credentials { argument, .. } => argument,
+            _ => None,
+        }
+    }
+
+    /// The HTTP status of the refusal or of the failed operation.
+    pub fn status(&self) -> Option<u16> {
+        self.refusal()?.status
+    }
+
+    /// Google's own message, or else what went wrong, without the method and path.
+    pub fn message(&self) -> String {
+        self.refusal().map_or_else(|| self.cause.to_string(), |refusal| refusal.message.clone())
+    }
+
+    /// The API said 404. A 404 page from anything else, such as a proxy, does not count.
+    pub fn is_not_found(&self) -> bool {
+        self.refused(|refusal| {
+            // Cloud SQL also answers 404 to a database flag that it does not know.
+            (refusal.status == Some(404) && !refusal.has_reason("invalidflagname"))
+                || refusal.has_reason("resourcenotfound")
+        })
+    }
+
+    pub fn is_already_exists(&self) -> bool {
+        // Cloud SQL reports a taken database name as a plain 400.
+        self.refused(|refusal| {
+            refusal.has_reason("alreadyexists")
+                || (refusal.status == Some(400) && refusal.message.contains("already exists"))
+        })
+    }
+
+    /// A fingerprint or settings version was out of date: read again and rebuild the request.
+    pub fn is_stale(&self) -> bool {
+        self.refused(|refusal| {
+            refusal.status == Some(412) || refusal.has_reason("conditionnotmet") || refusal.has_reason("staledata")
+        })
+    }
+
+    /// A 403 that is not about a rate limit or a quota.
+    pub fn is_forbidden(&self) -> bool {
+        self.refused(|refusal| {
+            refusal.status == Some(403) && !refusal.is_rate_limit() && !refusal.has_reason("quotaexceeded")
+        })
+    }
+
+    pub fn is_in_use(&self) -> bool {
+        self.refused(|refusal| refusal.has_reason("inusebyanotherresource"))
+    }
+
+    pub fn is_interrupted(&self) -> bool {
+        matches!(*self.cause, Cause::Interrupted)
+    }
+
+    /// The client's deadline passed.
+    pub fn is_timeout(&self) -> bool {
+        matches!(*self.cause, Cause::Timeout { .. })
+    }
+
+    /// Whether the write may have taken effect, or may yet. False after a refusal or a failed operation.
+    pub fn may_have_happened(&self) -> bool {
+        self.uncertain
+    }
+
+    pub(super) fn setting(argument: &'static str, problem: impl Into<String>) -> Self {
+        Cause::Setting { argument, problem: problem.into() }.into()
+    }
+
+    pub(super) fn bad_answer(problem: impl ToString) -> Self {
+        Cause::BadAnswer(problem.to_string()).into()
+    }
+
+    /// Names the call that the user asked for, in place of any that was made on its behalf.
+    pub(super) fn during(self, request: &Request) -> Self {
+        Self { call: Some(request.to_string()), ..self }
+    }
+
+    pub(super) fn uncertain(self, uncertain: bool) -> Self {
+        Self { uncertain, ..self }
+    }
+
+    pub(super) fn refusal(&self) -> Option<&Refusal> {
+        match &*self.cause {
+            Cause::Refused(refusal) => Some(refusal),
+            _ => None,
+        }
+    }
+
+    fn refused(&self, test: impl FnOnce(&Refusal) -> bool) -> bool {
+        self.refusal().is_some_and(|refusal| refusal.from_api && test(refusal))
+    }
+}

@@ -1,0 +1,98 @@
+//! Lists, a page at a time or whole.
+
+use std::collections::HashSet;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::{Client, Error, Request, Warning, http};
+
+/// Every item of a list.
+#[derive(Clone, Debug)]
+pub struct Listing {
+    pub items: Vec<Value>,
+    /// False if Google left something out, in which case a missing item proves nothing.
+    pub complete: bool,
+}
+
+/// A list that is being read.
+#[derive(Debug)]
+pub struct Pages {
+    client: Client,
+    list: Request,
+    next: Option<Request>,
+    seen_tokens: HashSet<String>,
+    gaps: Vec<String>,
+}
+
+/// What any page says about the list as a whole.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Envelope {
+    next_page_token: String,
+    unreachables: Vec<String>,
+    warning: Option<Warning>,
+    warnings: Vec<Warning>,
+}
+
+impl Pages {
+    /// The next page, as JSON or as any type that picks what it needs from it.
+    pub async fn next<Page: DeserializeOwned>(&mut self) -> Result<Option<Page>, Error> {
+        let Some(request) = &self.next else { return Ok(None) };
+        let body = self.client.read(request).await?;
+        self.turn(&body).map(Some).map_err(|error| error.during(&self.list))
+    }
+
+    /// What the pages so far have left out: unreachable zones and regions, and Google's warnings to that effect.
+    pub fn gaps(&self) -> &[String] {
+        &self.gaps
+    }
+
+    fn turn<Page: DeserializeOwned>(&mut self, body: &[u8]) -> Result<Page, Error> {
+        let Envelope { next_page_token: token, unreachables, warning, warnings } = http::parse(body)?;
+        let warnings = warnings.into_iter().chain(warning).filter(Warning::hides_items);
+        self.gaps.extend(unreachables.into_iter().chain(warnings.map(|warning| warning.message)));
+        self.next = (!token.is_empty()).then(|| self.list.clone().query("pageToken", &token));
+        if !self.seen_tokens.insert(token) {
+            return Err(Error::bad_answer("the list returns to a page that it has given before"));
+        }
+        http::parse(body)
+    }
+}
+
+impl Client {
+    /// Reads a list page by page, so that only one is in memory.
+    pub fn pages(&self, request: Request) -> Pages {
+        let next = Some(request.clone());
+        Pages { client: self.clone(), list: request, next, seen_tokens: HashSet::new(), gaps: Vec::new() }
+    }
+
+    /// Reads a whole list. The scopes of an aggregated list are joined.
+    pub async fn list(&self, request: Request) -> Result<Listing, Error> {
+        let mut listing = Listing { items: Vec::new(), complete: true };
+        let mut pages = self.pages(request);
+        while let Some(mut page) = pages.next::<Value>().await? {
+            match page.get_mut("items").map(Value::take) {
+                Some(Value::Array(items)) => listing.items.extend(items),
+                Some(Value::Object(scopes)) => scopes.into_values().for_each(|scope| listing.add_scope(scope)),
+                _ => {}
+            }
+        }
+        listing.complete &= pages.gaps().is_empty();
+        Ok(listing)
+    }
+}
+
+impl Listing {
+    /// A scope holds a warning, or one list that is named after the kind of its items.
+    fn add_scope(&mut self, scope: Value) {
+        let Value::Object(fields) = scope else { return };
+        for field in fields.into_values() {
+            match field {
+                Value::Array(items) => self.items.extend(items),
+                other => self.complete &= !Warning::deserialize(other).is_ok_and(|warning| warning.hides_items()),
+            }
+        }
+    }
+}

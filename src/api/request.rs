@@ -1,0 +1,187 @@
+//! A call as a value, and the escaping that keeps it on the object it names.
+
+use std::fmt;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use reqwest::{Method, Url};
+use serde_json::Value;
+
+use super::error::{Cause, Error};
+
+const ESCAPED_IN_NAME: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+/// A colon sets off a custom method, as in `projects/p:pointInTimeRestore`.
+const ESCAPED_IN_PATH: &AsciiSet = &ESCAPED_IN_NAME.remove(b':');
+
+/// The API that a request goes to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Service {
+    Compute,
+    Sql,
+}
+
+/// One call. Its path is relative to the service's endpoint and cannot leave it.
+#[derive(Clone)]
+pub struct Request {
+    pub(super) method: Method,
+    pub(super) service: Service,
+    /// Already escaped.
+    segments: Vec<String>,
+    query: Vec<(String, String)>,
+    pub(super) body: Option<Value>,
+    pub(super) takes_request_id: bool,
+}
+
+impl Request {
+    pub fn get(service: Service, path: impl AsRef<str>) -> Self {
+        Self::new(Method::GET, service, path.as_ref())
+    }
+
+    pub fn post(service: Service, path: impl AsRef<str>) -> Self {
+        Self::new(Method::POST, service, path.as_ref())
+    }
+
+    pub fn put(service: Service, path: impl AsRef<str>) -> Self {
+        Self::new(Method::PUT, service, path.as_ref())
+    }
+
+    pub fn patch(service: Service, path: impl AsRef<str>) -> Self {
+        Self::new(Method::PATCH, service, path.as_ref())
+    }
+
+    pub fn delete(service: Service, path: impl AsRef<str>) -> Self {
+        Self::new(Method::DELETE, service, path.as_ref())
+    }
+
+    fn new(method: Method, service: Service, path: &str) -> Self {
+        let segments = path.split('/').map(|part| utf8_percent_encode(part, ESCAPED_IN_PATH).to_string()).collect();
+        Self { method, service, segments, query: Vec::new(), body: None, takes_request_id: service == Service::Compute }
+    }
+
+    /// Appends one segment, which may hold any text, slashes included.
+    #[must_use]
+    pub fn child(mut self, name: impl AsRef<str>) -> Self {
+        self.segments.push(utf8_percent_encode(name.as_ref(), ESCAPED_IN_NAME).to_string());
+        self
+    }
+
+    #[must_use]
+    pub fn query(mut self, key: impl Into<String>, value: impl ToString) -> Self {
+        self.query.push((key.into(), value.to_string()));
+        self
+    }
+
+    #[must_use]
+    pub fn json(mut self, body: impl Into<Value>) -> Self {
+        self.body = Some(body.into());
+        self
+    }
+
+    /// For the few Compute Engine writes that have no `requestId` parameter.
+    #[must_use]
+    pub fn without_request_id(mut self) -> Self {
+        self.takes_request_id = false;
+        self
+    }
+
+    pub(super) fn segments(&self) -> Vec<&str> {
+        self.segments.iter().map(String::as_str).collect()
+    }
+
+    /// The project that the request addresses.
+    pub(super) fn project(&self) -> Option<&str> {
+        match self.segments.as_slice() {
+            [projects, project, ..] if projects == "projects" => {
+                Some(project.strip_suffix(":pointInTimeRestore").unwrap_or(project))
+            }
+            _ => None,
+        }
+    }
+
+    /// The collection in which this write's operation will appear.
+    pub(super) fn operations(&self) -> Self {
+        let project = self.project().unwrap_or_default();
+        let scope = match (self.service, self.segments().as_slice()) {
+            (Service::Sql, _) => vec![],
+            (Service::Compute, [_, _, kind @ ("zones" | "regions"), place, ..]) => vec![*kind, *place],
+            (Service::Compute, _) => vec!["global"],
+        };
+        let segments = ["projects", project].into_iter().chain(scope).chain(["operations"]).map(Into::into).collect();
+        Self { segments, ..Self::get(self.service, "") }
+    }
+
+    pub(super) fn url(&self, endpoint: &Url) -> Result<Url, Error> {
+        // Escaping cannot protect these: URL parsers resolve `%2E%2E` like `..`.
+        if self.segments.iter().any(|segment| matches!(segment.as_str(), "" | "." | "..")) {
+            return Err(Cause::BadPath.into());
+        }
+        let mut url = endpoint.clone();
+        url.set_path(&format!("{}/{}", endpoint.path().trim_end_matches('/'), self.segments.join("/")));
+        if !self.query.is_empty() {
+            url.query_pairs_mut().extend_pairs(&self.query);
+        }
+        Ok(url)
+    }
+}
+
+/// Shows the method and path only, because a body can hold a password.
+impl fmt::Display for Request {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.method, self.segments.join("/"))
+    }
+}
+
+impl fmt::Debug for Request {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use percent_encoding::percent_decode_str;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    fn endpoint() -> Url {
+        Url::parse("https://api.test/v1/").unwrap()
+    }
+
+    #[test]
+    fn segments_that_would_address_another_object_are_refused() {
+        for path in ["projects/p/../q", "projects//zones", "/projects/p", "projects/p/.", "https://other.test/x"] {
+            assert!(Request::get(Service::Compute, path).url(&endpoint()).is_err(), "{path}");
+        }
+    }
+
+    #[test]
+    fn operations_are_found_in_the_scope_of_the_write() {
+        for (service, path, expected) in [
+            (Service::Compute, "projects/p/zones/z/disks/d/resize", "GET projects/p/zones/z/operations"),
+            (Service::Compute, "projects/p/regions/r/disks", "GET projects/p/regions/r/operations"),
+            (Service::Compute, "projects/a.com:p/global/snapshots", "GET projects/a.com:p/global/operations"),
+            (Service::Sql, "projects/p:pointInTimeRestore", "GET projects/p/operations"),
+        ] {
+            assert_eq!(Request::post(service, path).operations().to_string(), expected);
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_name_arrives_as_one_segment_or_is_refused(name in r"(\PC|[./\\%?#\t\n]|%2e){0,6}") {
+            let request = Request::get(Service::Sql, "users").child(&name).query("host", &name);
+            match request.url(&endpoint()) {
+                Err(_) => prop_assert!(matches!(name.as_str(), "" | "." | "..")),
+                Ok(url) => {
+                    let segment = url.path().strip_prefix("/v1/users/").unwrap();
+                    prop_assert!(!segment.contains('/'));
+                    prop_assert_eq!(percent_decode_str(segment).decode_utf8().unwrap(), name.as_str());
+                    prop_assert_eq!(url.query_pairs().collect::<Vec<_>>(), [("host".into(), name.as_str().into())]);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! Which failures are worth another attempt, how soon, and for how long. The only module that names `backoff`.
+
+use std::time::Duration;
+
+use backoff::backoff::Backoff;
+use backoff::{ExponentialBackoff, ExponentialBackoffBuilder};
+use tokio::time::{Instant, sleep};
+
+use super::error::{Cause, Error};
+use super::scope::Scope;
+
+const FIRST_PAUSE: Duration = Duration::from_millis(100);
+const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(60);
+
+/// A failure that passes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Trouble {
+    /// The network or the server is failing.
+    Outage,
+    RateLimit,
+    /// Another operation holds the object.
+    Busy,
+}
+
+impl Trouble {
+    pub fn of(error: &Error) -> Option<Self> {
+        match &*error.cause {
+            Cause::Unreachable { .. } | Cause::NoAnswer { .. } | Cause::OperationMissing(_) => Some(Self::Outage),
+            Cause::Refused(refusal) if refusal.is_rate_limit() => Some(Self::RateLimit),
+            Cause::Refused(refusal) if refusal.is_busy() => Some(Self::Busy),
+            Cause::Refused(refusal) if matches!(refusal.status, Some(408 | 500 | 502..=504)) => Some(Self::Outage),
+            _ => None,
+        }
+    }
+
+    /// How long this trouble may last without a break.
+    fn budget(self, scope: &Scope) -> Duration {
+        match self {
+            Self::Outage => Duration::from_secs(45),
+            // Quotas refill each minute, and other callers compete for the refill.
+            Self::RateLimit => Duration::from_mins(5),
+            Self::Busy if scope.has_deadline() => Duration::MAX,
+            Self::Busy => Duration::from_mins(20),
+        }
+    }
+
+    fn pauses(self) -> ExponentialBackoff {
+        let longest = match self {
+            Self::Outage | Self::Busy => Duration::from_secs(5),
+            Self::RateLimit => Duration::from_secs(15),
+        };
+        // The crate's own limit follows the wall clock and ignores `Retry-After`, so budgets are kept here.
+        ExponentialBackoffBuilder::new()
+            .with_initial_interval(FIRST_PAUSE)
+            .with_multiplier(1.7)
+            .with_max_interval(longest)
+            .with_max_elapsed_time(None)
+            .build()
+    }
+}
+
+/// A run of failures of one kind.
+struct Streak {
+    trouble: Trouble,
+    since: Instant,
+    pauses: ExponentialBackoff,
+}
+
+/// The attempts at one call.
+pub(super) struct Retries<'a> {
+    scope: &'a Scope,
+    attempt: u32,
+    attempt_began: Instant,
+    streaks: Vec<Streak>,
+}
+
+impl<'a> Retries<'a> {
+    pub fn new(scope: &'a Scope) -> Self {
+        Self { scope, attempt: 1, attempt_began: Instant::now(), streaks: Vec::new() }
+    }
+
+    /// The number of the current attempt, from 1.
+    pub fn attempt(&self) -> u32 {
+        self.attempt
+    }
+
+    /// Waits until the next attempt is due, or gives the error back if there is to be none.
+    pub async fn pause_after(&mut self, error: Error) -> Result<(), Error> {
+        let Some(pause) = self.next_pause(&error, Instant::now()) else { return Err(error) };
+        let asked = error.refusal().and_then(|refusal| refusal.retry_after).unwrap_or_default();
+        let pause = pause.max(asked.min(LONGEST_RETRY_AFTER));
+        tracing::debug!(attempt = self.attempt, ?pause, "trying again after a pause");
+        match self.scope.run(sleep(pause)).await {
+            Err(end) if end.is_timeout() => return Err(Cause::Timeout { last: Some(error.cause.to_string()) }.into()),
+            outcome => outcome?,
+        }
+        self.attempt += 1;
+        self.attempt_began = Instant::now();
+        Ok(())
+    }
+
+    fn next_pause(&mut self, error: &Error, now: Instant) -> Option<Duration> {
+        let trouble = Trouble::of(error)?;
+        // An answer shows that milder trouble is over. The reverse does not hold, which keeps any mix bounded.
+        self.streaks.retain(|streak| streak.trouble as u8 >= trouble as u8);
+        let budget = trouble.budget(self.scope);
+        match self.streaks.iter_mut().find(|streak| streak.trouble == trouble) {
+            Some(streak) if now - streak.since >= budget => None,
+            Some(streak) => streak.pauses.next_backoff(),
+            None => {
+                let mut pauses = trouble.pauses();
+                let pause = pauses.next_backoff();
+                self.streaks.push(Streak { trouble, since: self.attempt_began, pauses });
+                pause
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use reqwest::StatusCode;
+    use serde_json::json;
+
+    use super::super::refusal::Refusal;
+    use super::*;
+
+    fn refused(status: u16, reason: &str) -> Error {
+        let body = json!({"error": {"message": "No.", "errors": [{"reason": reason}]}}).to_string();
+        Cause::Refused(Refusal::from_answer(StatusCode::from_u16(status).unwrap(), body.as_bytes(), None)).into()
+    }
+
+    /// Fails with each of `errors` in turn. Gives the simulated seconds until the retries end, up to two hours.
+    fn endure(scope: &Scope, errors: &[Error]) -> u64 {
+        let mut retries = Retries::new(scope);
+        let began = retries.attempt_began;
+        for error in errors.iter().cycle() {
+            match retries.next_pause(error, retries.attempt_began) {
+                Some(pause) if retries.attempt_began - began < Duration::from_hours(2) => {
+                    retries.attempt_began += pause
+                }
+                _ => break,
+            }
+        }
+        (retries.attempt_began - began).as_secs()
+    }
+
+    #[test]
+    fn each_kind_of_failure_has_its_budget() {
+        for (errors, expected) in [
+            (vec![refused(403, "forbidden")], 0..1),
+            (vec![refused(403, "quotaExceeded")], 0..1),
+            (vec![refused(504, "backendError")], 45..55),
+            (vec![refused(403, "rateLimitExceeded")], 300..325),
+            (vec![refused(503, "backendError"), refused(429, "rateLimitExceeded")], 300..330),
+            (vec![refused(400, "resourceNotReady")], 1200..1210),
+        ] {
+            let seconds = endure(&Scope::default(), &errors);
+            assert!(expected.contains(&seconds), "{errors:?} ended after {seconds} s");
+        }
+    }
+
+    #[tokio::test]
+    async fn only_the_deadline_ends_the_wait_for_a_busy_instance() {
+        let (mut scope, busy) = (Scope::default(), refused(409, "operationInProgress"));
+        scope.shorten(Duration::ZERO);
+        assert!(endure(&scope, &[busy.clone(), refused(503, "backendError")]) >= 7200);
+        let end = Retries::new(&scope).pause_after(busy).await.unwrap_err();
+        assert!(end.is_timeout() && end.to_string().contains("the last attempt gave: No."), "{end}");
+    }
+}

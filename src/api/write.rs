@@ -1,0 +1,94 @@
+//! Writes that take effect at most once, however many answers are lost.
+
+use super::client::Purpose;
+use super::recovery::Trail;
+use super::retry::{Retries, Trouble};
+use super::{Client, Error, Finished, Operation, Request, Service, http};
+
+impl Client {
+    /// Makes a write and waits for it. It is made anew if its operation failed only because the object was busy.
+    pub async fn write(&self, request: Request) -> Result<Finished, Error> {
+        let mut retries = Retries::new(&self.scope);
+        loop {
+            let operation = self.start(request.clone()).await?;
+            match self.wait(operation).await {
+                Err(error)
+                    if !error.may_have_happened()
+                        && matches!(Trouble::of(&error), Some(Trouble::Busy | Trouble::RateLimit)) =>
+                {
+                    retries.pause_after(error).await.map_err(|error| error.during(&request))?;
+                }
+                outcome => return outcome,
+            }
+        }
+    }
+
+    /// Gets a write accepted. If an answer is lost, it finds the write's operation or learns that there is none.
+    pub async fn start(&self, request: Request) -> Result<Operation, Error> {
+        let (request, trail) = Trail::lay(request);
+        let mut write = Write { client: self, request, trail, in_doubt: false };
+        let mut retries = Retries::new(&self.scope);
+        loop {
+            let error = match write.attempt(retries.attempt()).await {
+                Ok(operation) => return Ok(operation),
+                Err(error) => error,
+            };
+            if let Err(error) = retries.pause_after(error).await {
+                return Err(error.during(&write.request).uncertain(write.in_doubt));
+            }
+        }
+    }
+}
+
+struct Write<'a> {
+    client: &'a Client,
+    request: Request,
+    trail: Trail,
+    /// An earlier attempt may have been accepted.
+    in_doubt: bool,
+}
+
+impl Write<'_> {
+    async fn attempt(&mut self, attempt: u32) -> Result<Operation, Error> {
+        let repeated = self.in_doubt;
+        if repeated {
+            match self.trail.search(self.client, &self.request, attempt).await {
+                Ok(Some(operation)) => return Ok(operation),
+                // Without a request id, a blind repeat could do the work twice.
+                Err(error) if self.request.service == Service::Sql => return Err(error),
+                Ok(None) | Err(_) => {}
+            }
+        } else {
+            self.trail.mark(self.client, attempt).await?;
+        }
+
+        let error = match self.send(attempt).await {
+            Ok(operation) => return Ok(operation),
+            Err(error) => error,
+        };
+        self.in_doubt |= error.may_have_happened();
+        let refused = error.refusal().is_some() && matches!(Trouble::of(&error), None | Some(Trouble::Busy));
+        if !(repeated && refused) {
+            return Err(error);
+        }
+
+        // The refusal may be the work of the lost attempt: the name is taken, the object is gone, the instance busy.
+        match self.trail.search(self.client, &self.request, attempt).await {
+            Ok(Some(operation)) => return Ok(operation),
+            Ok(None) => self.in_doubt = error.may_have_happened() || !self.trail.is_conclusive(),
+            Err(failure) if Trouble::of(&failure).is_some() => return Err(failure),
+            Err(_) => {}
+        }
+        Err(error)
+    }
+
+    async fn send(&self, attempt: u32) -> Result<Operation, Error> {
+        let body = self.client.attempt(&self.request, Purpose::Write, attempt).await?;
+        let operation = http::parse(&body).and_then(|state| Operation::new(&self.request, state));
+        let operation = operation.map_err(|error| error.uncertain(true))?;
+        if let (Service::Sql, Some(user)) = (self.request.service, operation.field("user")) {
+            self.client.shared.sql_user.get_or_init(|| user.to_owned());
+        }
+        Ok(operation)
+    }
+}
