@@ -32,4 +32,5 @@ pub use auth::{ACCESS_TOKEN, Grant, SUBJECT_TOKEN, USER, VM_SERVICE_ACCOUNT};
 pub use faults::{Fault, Rule, SyntaxError, parse_duration};
 pub use request::LoggedRequest;
 pub use server::{MockServer, Options};
+pub use sql::SqlUser;
 pub use variant::{UnknownVariant, Variant};

@@ -70,6 +70,9 @@ variants! {
     SqlNameReserved = "sql-name-reserved": "The name of a deleted Cloud SQL instance cannot be used again.",
     SqlFailedCreateRemains = "sql-failed-create-remains": "A failed Cloud SQL create leaves the instance as FAILED.",
     SqlStoppedRefusesChanges = "sql-stopped-refuses-changes": "A stopped Cloud SQL instance refuses changes.",
+    SqlListsReordered = "sql-lists-reordered": "Cloud SQL returns flags, networks, users and the like in reverse order.",
+    SqlReplicaNotSmaller = "sql-replica-not-smaller": "A Cloud SQL primary cannot have a larger tier than its replicas.",
+    SqlExistingUserRefused = "sql-existing-user-refused": "Inserting a Cloud SQL user twice gives 409, not an overwrite.",
     SqlFinalBackupSettingWins = "sql-final-backup-setting-wins": "finalBackupConfig overrides enableFinalBackup.",
     SqlFinalBackupConflictRefused = "sql-final-backup-conflict-refused":
         "An enableFinalBackup that contradicts finalBackupConfig is refused.",

@@ -135,7 +135,7 @@ pub(crate) fn forbidden(request: &Request) -> ApiError {
             "forbidden",
             "Permission 'iam.serviceAccounts.getAccessToken' denied on resource (or it may not exist).",
         ),
-        _ => ApiError::new(403, "notAuthorized", "The client is not authorized to make this request."),
+        _ => crate::sql::not_authorized(),
     }
 }
 

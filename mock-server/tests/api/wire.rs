@@ -1,0 +1,28 @@
+//! Real HTTP requests to a mock, for the tests of what `MockServer::call` skips.
+
+use mock_server::{ACCESS_TOKEN, MockServer, Options};
+use reqwest::blocking::{Client, RequestBuilder};
+use reqwest::redirect::Policy;
+use serde_json::Value;
+
+pub const INSTANCES: &str = "/sql/v1beta4/projects/demo/instances";
+
+pub fn start() -> MockServer {
+    MockServer::start(Options::default()).unwrap()
+}
+
+pub fn anonymous(mock: &MockServer, method: &str, path: &str) -> RequestBuilder {
+    // No certificates to load: the mock speaks plain HTTP.
+    let client = Client::builder().no_proxy().tls_certs_only([]).redirect(Policy::none()).build().unwrap();
+    client.request(method.parse().unwrap(), format!("{}{path}", mock.url()))
+}
+
+pub fn signed_in(mock: &MockServer, method: &str, path: &str) -> RequestBuilder {
+    anonymous(mock, method, path).bearer_auth(ACCESS_TOKEN)
+}
+
+/// The status and the JSON body: zero for a dropped connection, null for any other body.
+pub fn send(request: RequestBuilder) -> (u16, Value) {
+    let answer = request.send().and_then(|response| Ok((response.status().as_u16(), response.text()?)));
+    answer.map_or((0, Value::Null), |(status, text)| (status, serde_json::from_str(&text).unwrap_or_default()))
+}
