@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use mock_server::LoggedRequest;
 use serde_json::Value;
 
+use crate::json::{members, text};
 use crate::tools;
 
 /// One API's Discovery document.
@@ -61,6 +62,11 @@ impl Api {
         self.routes.iter().find(fits).map(|route| &route.method)
     }
 
+    /// The description of a type, such as `Disk`.
+    pub fn schema(&self, name: &str) -> Option<&Value> {
+        self.document["schemas"].get(name)
+    }
+
     /// Follows a `$ref` to the schema that it names.
     pub fn resolve<'a>(&'a self, schema: &'a Value) -> &'a Value {
         schema["$ref"].as_str().map_or(schema, |name| &self.document["schemas"][name])
@@ -72,7 +78,7 @@ impl Api {
                 findings.push(format!("unknown query parameter {name}"));
             }
         }
-        for (name, parameter) in method["parameters"].as_object().into_iter().flatten() {
+        for (name, parameter) in members(&method["parameters"]) {
             if parameter["location"] == "query" && parameter["required"] == true && request.param(name).is_none() {
                 findings.push(format!("missing query parameter {name}"));
             }
@@ -115,19 +121,15 @@ impl Api {
 }
 
 fn collect_routes(resources: Value, prefix: &str, routes: &mut Vec<Route>) {
-    let members = |object| if let Value::Object(members) = object { members } else { Default::default() };
-    for mut resource in members(resources).into_values() {
-        for method in members(resource["methods"].take()).into_values() {
+    let owned = |object| if let Value::Object(members) = object { members } else { Default::default() };
+    for mut resource in owned(resources).into_values() {
+        for method in owned(resource["methods"].take()).into_values() {
             let path = format!("{prefix}{}", text(method.get("flatPath").unwrap_or(&method["path"])));
             let segments = path.split('/').map(|part| (!part.starts_with('{')).then(|| part.to_owned())).collect();
             routes.push(Route { segments, method });
         }
         collect_routes(resource["resources"].take(), prefix, routes);
     }
-}
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
 }
 
 /// The API method of a request, such as `disks.resize` or `sql.instances.patch`; failing that, its verb and path.

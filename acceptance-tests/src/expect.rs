@@ -1,6 +1,7 @@
 //! What a step expects of its plan.
 
 use crate::Run;
+use crate::json::text;
 
 /// A planned action. On its own it means that something changes, and every change is of this kind.
 /// A list of `(address, Expect)` pairs names every change: resources that it leaves out must not change.
@@ -62,7 +63,7 @@ impl Run {
     pub fn changes(&self) -> Vec<(String, Expect)> {
         let mut changes = Vec::new();
         for event in self.events("planned_change") {
-            let action = match event["change"]["action"].as_str().unwrap_or_default() {
+            let action = match text(&event["change"]["action"]) {
                 "noop" | "read" => continue,
                 "create" => Expect::Create,
                 "update" => Expect::Update,
@@ -73,7 +74,7 @@ impl Run {
                 "remove" | "forget" => Expect::Forget,
                 other => panic!("the engine planned the unknown action {other:?}\n{self}"),
             };
-            changes.push((event["change"]["resource"]["addr"].as_str().unwrap_or_default().to_owned(), action));
+            changes.push((text(&event["change"]["resource"]["addr"]).to_owned(), action));
         }
         changes.sort();
         changes

@@ -62,6 +62,7 @@ mod engine;
 pub mod exceptions;
 mod expect;
 mod inconsistencies;
+pub mod json;
 pub mod provider;
 mod run;
 mod sandbox;

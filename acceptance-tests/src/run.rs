@@ -9,6 +9,8 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
+use crate::json::{items, text};
+
 const PATIENCE: Duration = Duration::from_secs(600);
 
 /// A command that has finished. `Display` shows all of it, for failure messages.
@@ -76,15 +78,14 @@ impl Run {
 
 /// `validate` prints one document with a list; other commands print an event for each diagnostic.
 fn diagnostics_in(document: &Value) -> Vec<Diagnostic> {
-    let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-    let listed = document["diagnostics"].as_array().into_iter().flatten();
+    let listed = items(&document["diagnostics"]).iter();
     listed
         .chain(document.get("diagnostic"))
         .filter(|it| it["summary"] != "Provider development overrides are in effect")
         .map(|it| Diagnostic {
             is_error: it["severity"] == "error",
             text: format!("{}\n{}", text(&it["summary"]), text(&it["detail"])),
-            code: text(&it["snippet"]["code"]),
+            code: text(&it["snippet"]["code"]).to_owned(),
         })
         .collect()
 }
@@ -111,7 +112,7 @@ impl fmt::Display for Run {
                         writeln!(out, "{}: {text}\n  | {code}", if is_error { "Error" } else { "Warning" })?;
                     }
                 }
-                Some(event) => writeln!(out, "{}", event["@message"].as_str().unwrap_or_default())?,
+                Some(event) => writeln!(out, "{}", text(&event["@message"]))?,
                 None => writeln!(out, "{line}")?,
             }
         }

@@ -4,10 +4,10 @@ use std::io::{Read, Write};
 use std::net::TcpStream;
 use std::{fs, panic};
 
+use acceptance_tests::json::{items, text};
 use acceptance_tests::workspace::{self, Workspace};
 use acceptance_tests::{Engine, PROJECT, Providers, Run, Sandbox, full_path, provider};
 use mock_server::Options;
-use serde_json::Value;
 
 const VM: &str = "instances/app";
 
@@ -89,12 +89,4 @@ fn orphans(sandbox: &Sandbox, options: &[&str]) {
     println!("\n$ {} {}", provider::NAME, arguments.join(" "));
     let status = sandbox.command(provider::binary()).args(arguments).status().expect("cannot start the provider");
     assert!(status.success(), "orphans ended with {status}");
-}
-
-fn items(list: &Value) -> &[Value] {
-    list.as_array().map_or(&[], Vec::as_slice)
-}
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
 }

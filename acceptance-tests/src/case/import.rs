@@ -1,6 +1,6 @@
-//! Verifies imports of an object that is in the state, and leaves that state as it was.
+//! Verifies imports of an object that is in the state. The state stays as it was, or is refreshed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::{fs, mem};
 
 use serde_json::Value;
@@ -46,23 +46,16 @@ impl Case {
         }
         self.wrote([]);
 
-        let [created, imported] = [before, self.object(address)].map(|object| {
-            let mut values = BTreeMap::new();
-            flatten(&object["attributes"], "", &mut values);
-            let is_under = |path: &str, name: &&str| path.starts_with(&format!(".{name}."));
-            values.retain(|path, _| {
-                !unreadable.iter().chain(&["timeouts"]).any(|name| is_under(&format!("{path}."), name))
-            });
-            values
-        });
-        let differing: BTreeMap<_, _> = (created.keys().chain(imported.keys()))
-            .map(|path| (path, (created.get(path), imported.get(path))))
-            .filter(|(_, (created, imported))| created != imported)
-            .collect();
-        assert!(differing.is_empty(), "importing {address} gives other values (before, imported): {differing:#?}");
-
+        let imported = self.object(address);
         fs::remove_file(self.folder().join("import.tf")).expect("cannot remove the import block");
-        self.edit_state(|edited| *edited = state)
+        self.edit_state(|edited| *edited = state);
+
+        // The state may be behind, as a disk's `users` are once it is attached. That is worth a command only if it is.
+        if !differences(&before, &imported, &unreadable).is_empty() {
+            let differing = differences(&self.refresh().object(address), &imported, &unreadable);
+            assert!(differing.is_empty(), "importing {address} gives other values:\n{}", differing.join("\n"));
+        }
+        self
     }
 
     /// `-generate-config-out` writes a configuration for the object that validates and plans only the import.
@@ -95,6 +88,23 @@ fn import_block(address: &str, object: &Value, by: By) -> String {
         By::Identity => format!("identity = {}", object.get("identity").expect("the state holds no identity")),
     };
     format!("import {{\n  to = {address}\n  {argument}\n}}\n")
+}
+
+fn differences(before: &Value, imported: &Value, unreadable: &[&str]) -> Vec<String> {
+    let [before, imported] = [before, imported].map(|object| {
+        let mut values = BTreeMap::new();
+        flatten(&object["attributes"], "", &mut values);
+        values
+    });
+    let is_ignored = |path: &str| {
+        unreadable.iter().chain(&["timeouts"]).any(|name| format!("{path}.").starts_with(&format!(".{name}.")))
+    };
+    let paths: BTreeSet<&String> = before.keys().chain(imported.keys()).collect();
+    let differing = paths.into_iter().filter(|path| !is_ignored(path) && before.get(*path) != imported.get(*path));
+    let show = |value: Option<&String>| value.map_or("empty", String::as_str).to_owned();
+    differing
+        .map(|path| format!("{path} was {}, imported {}", show(before.get(path)), show(imported.get(path))))
+        .collect()
 }
 
 /// Collects values by path. Null and zero values are left out, because Google does not tell them apart.

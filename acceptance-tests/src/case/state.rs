@@ -6,6 +6,7 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde_json::Value;
 
 use super::Case;
+use crate::json::items;
 
 const STATE: &str = "terraform.tfstate";
 
@@ -85,9 +86,9 @@ impl Case {
 }
 
 fn instances(state: &Value) -> impl Iterator<Item = (String, &Value)> {
-    state["resources"].as_array().into_iter().flatten().flat_map(|resource| {
+    items(&state["resources"]).iter().flat_map(|resource| {
         let name = resource_address(resource);
-        let instances = resource["instances"].as_array().into_iter().flatten();
+        let instances = items(&resource["instances"]).iter();
         instances.map(move |instance| (instance_address(&name, instance), instance))
     })
 }

@@ -3,4 +3,5 @@
 mod demo;
 mod harness;
 mod official_on_mock;
+mod schema_discovery;
 mod schema_parity;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use acceptance_tests::json::members;
 use acceptance_tests::{Case, Engine, Providers, exceptions, provider};
 use serde_json::Value;
 
@@ -85,10 +86,6 @@ fn compare_types(path: &str, ours: &Value, official: &Value, findings: &mut Vec<
     } else if ours != official {
         findings.push(format!("{path}: type is {ours}, official's is {official}"));
     }
-}
-
-fn members(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    object.as_object().into_iter().flatten()
 }
 
 fn keys<'a>(one: &'a Value, other: &'a Value) -> BTreeSet<&'a str> {
