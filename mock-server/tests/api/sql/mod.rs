@@ -3,6 +3,7 @@
 mod backups;
 mod contents;
 mod instances;
+mod junk;
 mod replicas;
 mod updates;
 
