@@ -14,7 +14,7 @@ use crate::faults::{self, Effect};
 use crate::reply::{Payload, Reply};
 use crate::request::Request;
 use crate::world::{SharedWorld, World};
-use crate::{auth, compute};
+use crate::{auth, batch, compute};
 
 const MAX_BODY_BYTES: usize = 16 << 20;
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
@@ -83,8 +83,11 @@ async fn respond(world: &SharedWorld, request: &Request) -> Reply {
 }
 
 fn dispatch(world: &mut World, request: &Request) -> Reply {
-    auth::handle(world, request)
-        .unwrap_or_else(|| auth::check(world, request).and_then(|()| world.handle(request)).into())
+    auth::handle(world, request).unwrap_or_else(|| match auth::check(world, request) {
+        Err(error) => error.into(),
+        Ok(()) if request.path == "/batch/compute/v1" => batch::handle(world, request),
+        Ok(()) => world.handle(request).into(),
+    })
 }
 
 /// Tokio rounds even a zero sleep up to its next tick.

@@ -15,6 +15,7 @@
 //! ```
 
 mod auth;
+mod batch;
 mod compute;
 mod error;
 mod faults;

@@ -26,15 +26,7 @@ pub(super) struct Change<'a> {
 impl<'a> Change<'a> {
     pub fn new(world: &'a World, request: &'a Request, body: &'a Value, target: &'a str) -> Self {
         let store = &world.compute.store;
-        Self {
-            world,
-            store,
-            request,
-            body,
-            target,
-            edits: Edits::default(),
-            warnings: Vec::new(),
-        }
+        Self { world, store, request, body, target, edits: Edits::default(), warnings: Vec::new() }
     }
 
     pub fn project(&self) -> &'a str {
@@ -49,14 +41,12 @@ impl<'a> Change<'a> {
     }
 
     pub fn load(&self, path: &str) -> Outcome<Value> {
-        self.find(path)
-            .ok_or_else(|| ApiError::not_found(path).into())
+        self.find(path).ok_or_else(|| ApiError::not_found(path).into())
     }
 
     /// The path that a field refers to, which must lie in the given collection.
     pub fn resolve(&self, field: &str, reference: &str, collection: &str) -> Outcome<String> {
-        let path = paths::resolve(reference, self.project())
-            .filter(|path| paths::collection(path) == collection);
+        let path = paths::resolve(reference, self.project()).filter(|path| paths::collection(path) == collection);
         path.ok_or_else(|| invalid(field, reference, "The URL is malformed."))
     }
 
@@ -70,12 +60,7 @@ impl<'a> Change<'a> {
     }
 
     /// Like `fetch` on a field of `object`, if that is set. The field becomes the full link.
-    pub fn follow(
-        &self,
-        object: &mut Value,
-        field: &str,
-        collection: &str,
-    ) -> Outcome<Option<Value>> {
+    pub fn follow(&self, object: &mut Value, field: &str, collection: &str) -> Outcome<Option<Value>> {
         let Some(reference) = object.text(field) else {
             return Ok(None);
         };
@@ -85,12 +70,7 @@ impl<'a> Change<'a> {
     }
 
     /// Like `follow`, and records the id of the source in the field beside it.
-    pub fn follow_source(
-        &self,
-        object: &mut Value,
-        field: &str,
-        collection: &str,
-    ) -> Outcome<Option<Value>> {
+    pub fn follow_source(&self, object: &mut Value, field: &str, collection: &str) -> Outcome<Option<Value>> {
         let source = self.follow(object, field, collection)?;
         Ok(source.inspect(|source| object[format!("{field}Id")] = source["id"].clone()))
     }
@@ -149,10 +129,7 @@ impl<'a> Change<'a> {
             labels::check(&object["labels"])?;
             object["labelFingerprint"] = json::fingerprint(&object["labels"]);
         }
-        if let Some(interfaces) = object
-            .get_mut("networkInterfaces")
-            .and_then(Value::as_array_mut)
-        {
+        if let Some(interfaces) = object.get_mut("networkInterfaces").and_then(Value::as_array_mut) {
             interfaces.iter_mut().for_each(json::refresh_fingerprint);
         }
         if matches!(paths::collection(&path), "instances" | "subnetworks") {
@@ -174,10 +151,7 @@ impl<'a> Change<'a> {
     }
 
     pub fn check_unused(&self, path: &str) -> Outcome {
-        self.store
-            .users(path)
-            .next()
-            .map_or(Ok(()), |user| Err(refusal::in_use(path, user)))
+        self.store.users(path).next().map_or(Ok(()), |user| Err(refusal::in_use(path, user)))
     }
 
     /// The delete method of most kinds.
@@ -189,7 +163,6 @@ impl<'a> Change<'a> {
     }
 
     pub fn warn(&mut self, code: &str, message: String) {
-        self.warnings
-            .push(json!({ "code": code, "message": message }));
+        self.warnings.push(json!({ "code": code, "message": message }));
     }
 }

@@ -15,22 +15,10 @@ impl Cidr {
     /// A bare address is a range of one.
     pub fn parse(field: &str, text: &str) -> Outcome<Self> {
         let (address, prefix) = text.split_once('/').unwrap_or((text, "32"));
-        let parts = address
-            .parse::<Ipv4Addr>()
-            .ok()
-            .zip(prefix.parse().ok().filter(|prefix| *prefix <= 32));
-        let range = parts.map(|(address, prefix)| Self {
-            first: address.to_bits(),
-            prefix,
-        });
+        let parts = address.parse::<Ipv4Addr>().ok().zip(prefix.parse().ok().filter(|prefix| *prefix <= 32));
+        let range = parts.map(|(address, prefix)| Self { first: address.to_bits(), prefix });
         let aligned = range.filter(|range| u64::from(range.first).is_multiple_of(range.size()));
-        aligned.ok_or_else(|| {
-            invalid(
-                field,
-                text,
-                "Must be a CIDR address range with no host bits set.",
-            )
-        })
+        aligned.ok_or_else(|| invalid(field, text, "Must be a CIDR address range with no host bits set."))
     }
 
     pub fn size(self) -> u64 {
@@ -43,9 +31,7 @@ impl Cidr {
     }
 
     pub fn contains(self, other: Self) -> bool {
-        self.prefix <= other.prefix
-            && other.first >= self.first
-            && u64::from(other.first - self.first) < self.size()
+        self.prefix <= other.prefix && other.first >= self.first && u64::from(other.first - self.first) < self.size()
     }
 
     pub fn overlaps(self, other: Self) -> bool {
@@ -55,10 +41,9 @@ impl Cidr {
     /// The last range with this prefix length within this one, if it fits.
     pub fn last_part(self, prefix: u8) -> Option<Self> {
         let part = Self { first: 0, prefix };
-        (self.prefix..=32).contains(&prefix).then(|| Self {
-            first: self.address(self.size() - part.size()).to_bits(),
-            prefix,
-        })
+        (self.prefix..=32)
+            .contains(&prefix)
+            .then(|| Self { first: self.address(self.size() - part.size()).to_bits(), prefix })
     }
 }
 

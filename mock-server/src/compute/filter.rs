@@ -24,11 +24,7 @@ pub(super) enum Test {
 
 impl Filter {
     pub fn parse(text: &str) -> Option<Self> {
-        let mut parser = Parser {
-            rest: text,
-            used_regex: false,
-            used_comparison: false,
-        };
+        let mut parser = Parser { rest: text, used_regex: false, used_comparison: false };
         let filter = parser.conjunction(0)?;
         (parser.rest.is_empty() && !(parser.used_regex && parser.used_comparison)).then_some(filter)
     }
@@ -63,9 +59,9 @@ impl Test {
     fn passes(&self, actual: &str) -> bool {
         match self {
             Self::Present => true,
-            Self::Equals(expected) => expected
-                .strip_suffix('*')
-                .map_or(actual == expected, |start| actual.starts_with(start)),
+            Self::Equals(expected) => {
+                expected.strip_suffix('*').map_or(actual == expected, |start| actual.starts_with(start))
+            }
             Self::Matches(pattern) => pattern.is_match(actual),
             Self::Orders(accepts, bound) => accepts(
                 order_as::<i128>(actual, bound)
@@ -89,10 +85,7 @@ struct Parser<'a> {
 impl<'a> Parser<'a> {
     fn eat(&mut self, token: &str) -> bool {
         self.rest = self.rest.trim_start();
-        self.rest
-            .strip_prefix(token)
-            .map(|rest| self.rest = rest)
-            .is_some()
+        self.rest.strip_prefix(token).map(|rest| self.rest = rest).is_some()
     }
 
     fn take_until(&mut self, ends: impl FnMut(char) -> bool) -> &'a str {
@@ -133,10 +126,7 @@ impl<'a> Parser<'a> {
     fn restriction(&mut self) -> Option<Filter> {
         let field = self.take_until(|sign| !sign.is_alphanumeric() && !"._-".contains(sign));
         let operators = ["eq ", "ne ", "!=", "<=", ">=", "=", "<", ">", ":"];
-        let operator = operators
-            .into_iter()
-            .find(|operator| self.eat(operator))
-            .filter(|_| !field.is_empty())?;
+        let operator = operators.into_iter().find(|operator| self.eat(operator)).filter(|_| !field.is_empty())?;
         let is_regex = matches!(operator, "eq " | "ne ");
         self.used_regex |= is_regex;
         self.used_comparison |= !is_regex;
@@ -151,11 +141,7 @@ impl<'a> Parser<'a> {
             _ => Test::Equals(literal),
         };
         let filter = Filter::Field(field.to_owned(), test);
-        Some(if matches!(operator, "ne " | "!=") {
-            Filter::Not(Box::new(filter))
-        } else {
-            filter
-        })
+        Some(if matches!(operator, "ne " | "!=") { Filter::Not(Box::new(filter)) } else { filter })
     }
 
     fn literal(&mut self, is_regex: bool) -> Option<String> {
@@ -168,11 +154,7 @@ impl<'a> Parser<'a> {
             })?;
             let text = self.rest[..end].replace(&format!("\\{quote}"), quote);
             self.rest = &self.rest[end + 1..];
-            return Some(if is_regex {
-                text
-            } else {
-                text.replace("\\\\", "\\")
-            });
+            return Some(if is_regex { text } else { text.replace("\\\\", "\\") });
         }
         // An unquoted regular expression may hold parentheses of its own.
         let mut open = 0;

@@ -26,11 +26,7 @@ pub(super) fn set_tags(change: &mut Change) -> Outcome {
 
 fn replace_fingerprinted(change: &mut Change, field: &str) -> Outcome {
     set(change, |change, instance| {
-        check_fingerprint(
-            &change.body["fingerprint"],
-            &instance[field]["fingerprint"],
-            field,
-        )?;
+        check_fingerprint(&change.body["fingerprint"], &instance[field]["fingerprint"], field)?;
         instance[field] = change.body.clone();
         Ok(())
     })
@@ -38,23 +34,15 @@ fn replace_fingerprinted(change: &mut Change, field: &str) -> Outcome {
 
 pub(super) fn set_deletion_protection(change: &mut Change) -> Outcome {
     set(change, |change, instance| {
-        instance["deletionProtection"] = change
-            .request
-            .bool_param("deletionProtection")?
-            .unwrap_or(true)
-            .into();
+        instance["deletionProtection"] = change.request.bool_param("deletionProtection")?.unwrap_or(true).into();
         Ok(())
     })
 }
 
 pub(super) fn set_scheduling(change: &mut Change) -> Outcome {
     set(change, |change, instance| {
-        let differs = |field: &&str| {
-            change.body.has(field) && change.body[field] != instance["scheduling"][field]
-        };
-        let needs_stop = ["nodeAffinities", "maxRunDuration", "terminationTime"]
-            .iter()
-            .any(differs);
+        let differs = |field: &&str| change.body.has(field) && change.body[field] != instance["scheduling"][field];
+        let needs_stop = ["nodeAffinities", "maxRunDuration", "terminationTime"].iter().any(differs);
         if needs_stop || change.world.has(Variant::LiveSchedulingRefused) {
             power::check_stopped(instance)?;
         }
@@ -64,41 +52,29 @@ pub(super) fn set_scheduling(change: &mut Change) -> Outcome {
 }
 
 pub(super) fn set_machine_type(change: &mut Change) -> Outcome {
-    set_while_stopped(change, |body, instance| {
-        instance.copy(body, &["machineType"])
-    })
+    set_while_stopped(change, |body, instance| instance.copy(body, &["machineType"]))
 }
 
 pub(super) fn set_machine_resources(change: &mut Change) -> Outcome {
-    set_while_stopped(change, |body, instance| {
-        instance.copy(body, &["guestAccelerators"])
-    })
+    set_while_stopped(change, |body, instance| instance.copy(body, &["guestAccelerators"]))
 }
 
 pub(super) fn set_min_cpu_platform(change: &mut Change) -> Outcome {
-    set_while_stopped(change, |body, instance| {
-        instance.copy(body, &["minCpuPlatform"])
-    })
+    set_while_stopped(change, |body, instance| instance.copy(body, &["minCpuPlatform"]))
 }
 
 pub(super) fn set_service_account(change: &mut Change) -> Outcome {
     set_while_stopped(change, |body, instance| {
-        instance["serviceAccounts"] = (body.has("email") || body.has("scopes"))
-            .then(|| json!([body]))
-            .into();
+        instance["serviceAccounts"] = (body.has("email") || body.has("scopes")).then(|| json!([body])).into();
     })
 }
 
 pub(super) fn update_display(change: &mut Change) -> Outcome {
-    set_while_stopped(change, |body, instance| {
-        instance["displayDevice"].merge(body)
-    })
+    set_while_stopped(change, |body, instance| instance["displayDevice"].merge(body))
 }
 
 pub(super) fn update_shielding(change: &mut Change) -> Outcome {
-    set_while_stopped(change, |body, instance| {
-        instance["shieldedInstanceConfig"].merge(body)
-    })
+    set_while_stopped(change, |body, instance| instance["shieldedInstanceConfig"].merge(body))
 }
 
 fn set_while_stopped(change: &mut Change, edit: fn(&Value, &mut Value)) -> Outcome {
@@ -131,11 +107,7 @@ pub(super) fn complete(change: &Change, instance: &mut Value) -> Outcome {
     complete_tags(&mut instance["tags"])?;
     let shielding = &instance["shieldedInstanceConfig"];
     if shielding.flag("enableIntegrityMonitoring") && shielding["enableVtpm"] == false {
-        return Err(invalid(
-            "shieldedInstanceConfig",
-            shielding,
-            "Integrity monitoring needs the vTPM.",
-        ));
+        return Err(invalid("shieldedInstanceConfig", shielding, "Integrity monitoring needs the vTPM."));
     }
     Ok(())
 }
@@ -148,43 +120,22 @@ pub(super) fn machine_of(instance: &Value) -> Outcome<MachineType> {
 }
 
 fn complete_machine(change: &Change, instance: &mut Value) -> Outcome {
-    let path = change.resolve(
-        "machineType",
-        refusal::required(instance, "machineType")?,
-        "machineTypes",
-    )?;
+    let path = change.resolve("machineType", refusal::required(instance, "machineType")?, "machineTypes")?;
     if paths::zone(&path) != paths::zone(change.target) {
-        return Err(invalid(
-            "machineType",
-            path,
-            "The machine type must be in the instance's zone.",
-        ));
+        return Err(invalid("machineType", path, "The machine type must be in the instance's zone."));
     }
     let machine = machine_of(instance)?;
-    let path = format!(
-        "{}/machineTypes/{}",
-        paths::scope(change.target),
-        machine.reported_name()
-    );
+    let path = format!("{}/machineTypes/{}", paths::scope(change.target), machine.reported_name());
     instance["machineType"] = paths::link(&path).into();
-    if instance
-        .str("minCpuPlatform")
-        .eq_ignore_ascii_case("automatic")
-    {
+    if instance.str("minCpuPlatform").eq_ignore_ascii_case("automatic") {
         instance.remove("minCpuPlatform");
     }
     if machine.series.name == "e2" && instance.has("minCpuPlatform") {
-        return Err(refuse(
-            "badRequest",
-            "Setting a minimum CPU platform is not supported for E2 machine types.",
-        ));
+        return Err(refuse("badRequest", "Setting a minimum CPU platform is not supported for E2 machine types."));
     }
     if let Some(model) = machine.bundled_gpu() {
         let kind = format!("{}/acceleratorTypes/{model}", paths::scope(change.target));
-        instance.or_default(
-            "guestAccelerators",
-            json!([{ "acceleratorType": kind, "acceleratorCount": 1 }]),
-        );
+        instance.or_default("guestAccelerators", json!([{ "acceleratorType": kind, "acceleratorCount": 1 }]));
     }
     Ok(())
 }
@@ -192,16 +143,10 @@ fn complete_machine(change: &Change, instance: &mut Value) -> Outcome {
 fn complete_accelerators(change: &Change, instance: &mut Value) -> Outcome {
     for accelerator in instance.list_mut("guestAccelerators") {
         refusal::required(accelerator, "acceleratorType")?;
-        let kind = change
-            .follow(accelerator, "acceleratorType", "acceleratorTypes")?
-            .unwrap_or_default();
+        let kind = change.follow(accelerator, "acceleratorType", "acceleratorTypes")?.unwrap_or_default();
         let count = accelerator.number("acceleratorCount").unwrap_or(0);
         if count < 1 || Some(count) > kind.number("maximumCardsPerInstance") {
-            return Err(invalid(
-                "guestAccelerators.acceleratorCount",
-                count,
-                "This number of cards is not offered.",
-            ));
+            return Err(invalid("guestAccelerators.acceleratorCount", count, "This number of cards is not offered."));
         }
     }
     Ok(())
@@ -216,14 +161,7 @@ fn complete_scheduling(instance: &mut Value) -> Outcome {
     scheduling.or_default("preemptible", spot);
     let preemptible = spot || scheduling.flag("preemptible");
     scheduling.or_default("automaticRestart", !preemptible);
-    scheduling.or_default(
-        "onHostMaintenance",
-        if preemptible || bundles_gpu {
-            "TERMINATE"
-        } else {
-            "MIGRATE"
-        },
-    );
+    scheduling.or_default("onHostMaintenance", if preemptible || bundles_gpu { "TERMINATE" } else { "MIGRATE" });
     let migrates = scheduling["onHostMaintenance"] == "MIGRATE";
     if preemptible && (migrates || scheduling.flag("automaticRestart")) {
         return Err(invalid(
@@ -233,10 +171,7 @@ fn complete_scheduling(instance: &mut Value) -> Outcome {
         ));
     }
     if has_gpu && migrates {
-        return Err(refuse(
-            "badRequest",
-            "Instances with guest accelerators do not support live migration.",
-        ));
+        return Err(refuse("badRequest", "Instances with guest accelerators do not support live migration."));
     }
     Ok(())
 }
@@ -244,25 +179,15 @@ fn complete_scheduling(instance: &mut Value) -> Outcome {
 fn complete_account(change: &Change, instance: &mut Value) -> Outcome {
     let accounts = instance.list_mut("serviceAccounts");
     if accounts.len() > 1 {
-        return Err(invalid(
-            "serviceAccounts",
-            accounts.len(),
-            "An instance has at most one service account.",
-        ));
+        return Err(invalid("serviceAccounts", accounts.len(), "An instance has at most one service account."));
     }
     for account in accounts {
         if matches!(account.str("email"), "" | "default") {
             account["email"] = projects::default_account(change.project()).into();
         }
-        if let Some(scope) = account
-            .texts("scopes")
-            .find(|scope| !scope.starts_with("https://") && *scope != "openid")
+        if let Some(scope) = account.texts("scopes").find(|scope| !scope.starts_with("https://") && *scope != "openid")
         {
-            return Err(invalid(
-                "serviceAccounts.scopes",
-                scope,
-                "A scope is a URL.",
-            ));
+            return Err(invalid("serviceAccounts.scopes", scope, "A scope is a URL."));
         }
     }
     Ok(())
@@ -272,20 +197,12 @@ fn complete_metadata(metadata: &mut Value) -> Outcome {
     let mut keys = HashSet::new();
     for item in metadata.list("items") {
         let key = item.str("key");
-        let well_formed = key
-            .chars()
-            .all(|sign| sign.is_ascii_alphanumeric() || "-_.".contains(sign));
+        let well_formed = key.chars().all(|sign| sign.is_ascii_alphanumeric() || "-_.".contains(sign));
         if !well_formed || !(1..=128).contains(&key.len()) || !keys.insert(key) {
-            return Err(invalid(
-                "metadata.items.key",
-                key,
-                "Keys are unique and match '[a-zA-Z0-9-_.]{1,128}'.",
-            ));
+            return Err(invalid("metadata.items.key", key, "Keys are unique and match '[a-zA-Z0-9-_.]{1,128}'."));
         }
         if item.str("value").len() > MAX_METADATA_VALUE_BYTES {
-            let message = format!(
-                "The value of the metadata key '{key}' is too large: the limit is 262144 bytes."
-            );
+            let message = format!("The value of the metadata key '{key}' is too large: the limit is 262144 bytes.");
             return Err(ApiError::new(413, "fieldSizeTooLarge", message).into());
         }
     }
@@ -295,17 +212,12 @@ fn complete_metadata(metadata: &mut Value) -> Outcome {
 }
 
 fn complete_tags(tags: &mut Value) -> Outcome {
-    tags.texts("items")
-        .try_for_each(|tag| refusal::check_name("tags.items", tag))?;
+    tags.texts("items").try_for_each(|tag| refusal::check_name("tags.items", tag))?;
     let items = tags.list_mut("items");
     items.sort_by(|left, right| left.as_str().cmp(&right.as_str()));
     items.dedup();
     if items.len() > MAX_TAGS {
-        return Err(invalid(
-            "tags.items",
-            items.len(),
-            "An instance has at most 64 tags.",
-        ));
+        return Err(invalid("tags.items", items.len(), "An instance has at most 64 tags."));
     }
     json::refresh_fingerprint(tags);
     Ok(())

@@ -8,15 +8,8 @@ use super::refusal::{self, Outcome, check_fingerprint, invalid, refuse};
 use super::{attachments, instance_settings as settings, interfaces, keys, paths, policies, power};
 
 /// What `instances.update` changes on a running instance, apart from the disks.
-const LIVE: &[&str] = &[
-    "description",
-    "canIpForward",
-    "deletionProtection",
-    "labels",
-    "metadata",
-    "tags",
-    "resourcePolicies",
-];
+const LIVE: &[&str] =
+    &["description", "canIpForward", "deletionProtection", "labels", "metadata", "tags", "resourcePolicies"];
 /// What it changes only with a restart.
 const NEEDS_RESTART: &[&str] = &[
     "machineType",
@@ -51,14 +44,8 @@ pub(super) fn insert(change: &mut Change) -> Outcome {
 
 fn check_hostname(instance: &Value) -> Outcome {
     match instance.text("hostname") {
-        Some(name)
-            if name.len() > 253 || !name.contains('.') || name.split('.').any(str::is_empty) =>
-        {
-            Err(invalid(
-                "hostname",
-                name,
-                "A hostname is a fully qualified domain name of at least two labels.",
-            ))
+        Some(name) if name.len() > 253 || !name.contains('.') || name.split('.').any(str::is_empty) => {
+            Err(invalid("hostname", name, "A hostname is a fully qualified domain name of at least two labels."))
         }
         _ => Ok(()),
     }
@@ -66,89 +53,45 @@ fn check_hostname(instance: &Value) -> Outcome {
 
 fn attach_all(change: &mut Change, instance: &mut Value) -> Outcome {
     let mut wanted = std::mem::take(instance.list_mut("disks"));
-    if wanted.is_empty()
-        || wanted
-            .iter()
-            .enumerate()
-            .any(|(index, disk)| disk.flag("boot") != (index == 0))
-    {
-        return Err(invalid(
-            "disks",
-            "",
-            "The first disk, and no other, must be the boot disk.",
-        ));
+    if wanted.is_empty() || wanted.iter().enumerate().any(|(index, disk)| disk.flag("boot") != (index == 0)) {
+        return Err(invalid("disks", "", "The first disk, and no other, must be the boot disk."));
     }
     if !wanted.iter().any(|disk| disk["type"] == "SCRATCH") {
         let bundled = 0..settings::machine_of(instance)?.bundled_ssds;
-        wanted.extend(
-            bundled.map(|_| json!({ "type": "SCRATCH", "autoDelete": true, "interface": "NVME" })),
-        );
+        wanted.extend(bundled.map(|_| json!({ "type": "SCRATCH", "autoDelete": true, "interface": "NVME" })));
     }
-    wanted
-        .into_iter()
-        .try_for_each(|attachment| attachments::attach(change, instance, attachment))
+    wanted.into_iter().try_for_each(|attachment| attachments::attach(change, instance, attachment))
 }
 
 /// An instance that boots with UEFI is shielded even if it does not ask to be.
 fn complete_shielding(instance: &mut Value) {
     let features = instance["disks"][0].list("guestOsFeatures");
-    if features
-        .iter()
-        .any(|feature| feature["type"] == "UEFI_COMPATIBLE")
-        || instance.has("shieldedInstanceConfig")
-    {
+    if features.iter().any(|feature| feature["type"] == "UEFI_COMPATIBLE") || instance.has("shieldedInstanceConfig") {
         let defaults = json!({ "enableSecureBoot": false, "enableVtpm": true, "enableIntegrityMonitoring": true });
-        instance["shieldedInstanceConfig"].inherit(
-            &defaults,
-            &[
-                "enableSecureBoot",
-                "enableVtpm",
-                "enableIntegrityMonitoring",
-            ],
-        );
-        instance.or_default(
-            "shieldedInstanceIntegrityPolicy",
-            json!({ "updateAutoLearnPolicy": true }),
-        );
+        instance["shieldedInstanceConfig"]
+            .inherit(&defaults, &["enableSecureBoot", "enableVtpm", "enableIntegrityMonitoring"]);
+        instance.or_default("shieldedInstanceIntegrityPolicy", json!({ "updateAutoLearnPolicy": true }));
     }
 }
 
 /// A PUT: whatever the body leaves out is removed.
 pub(super) fn update(change: &mut Change) -> Outcome {
     change.edit(|change, instance| {
-        check_fingerprint(
-            &change.body["fingerprint"],
-            &instance["fingerprint"],
-            "instance",
-        )?;
+        check_fingerprint(&change.body["fingerprint"], &instance["fingerprint"], "instance")?;
         let mut wanted = change.body.clone();
         settings::complete(change, &mut wanted)?;
         policies::resolve_attached(change, change.target, &mut wanted)?;
         complete_shielding(&mut wanted);
         let differs = |field: &&&str| meaning(&wanted[field]) != meaning(&instance[field]);
         if let Some(field) = FIXED.iter().find(differs) {
-            return Err(invalid(
-                field,
-                &wanted[field],
-                "This field cannot be changed.",
-            ));
+            return Err(invalid(field, &wanted[field], "This field cannot be changed."));
         }
         if wanted.list("networkInterfaces").len() != instance.list("networkInterfaces").len() {
-            return Err(invalid(
-                "networkInterfaces",
-                "",
-                "An update cannot add or remove network interfaces.",
-            ));
+            return Err(invalid("networkInterfaces", "", "An update cannot add or remove network interfaces."));
         }
-        if let Some(field) = NEEDS_RESTART
-            .iter()
-            .find(differs)
-            .filter(|_| instance["status"] != "TERMINATED")
-        {
+        if let Some(field) = NEEDS_RESTART.iter().find(differs).filter(|_| instance["status"] != "TERMINATED") {
             if change.request.param("mostDisruptiveAllowedAction") != Some("RESTART") {
-                let message = format!(
-                    "Changing '{field}' needs a RESTART, which is more than the request allows."
-                );
+                let message = format!("Changing '{field}' needs a RESTART, which is more than the request allows.");
                 return Err(refuse("badRequest", message));
             }
             instance["lastStartTimestamp"] = json::now();
@@ -163,30 +106,18 @@ pub(super) fn update(change: &mut Change) -> Outcome {
 fn meaning(value: &Value) -> Value {
     let mut holder = json!({ "it": value });
     json::drop_empty(&mut holder);
-    json::each_object(&mut holder, &|fields| {
-        fields.retain(|_, field| field != false && field != 0 && field != "0")
-    });
-    Some(holder.remove("it"))
-        .filter(|value| *value != json!({}))
-        .unwrap_or_default()
+    json::each_object(&mut holder, &|fields| fields.retain(|_, field| field != false && field != 0 && field != "0"));
+    Some(holder.remove("it")).filter(|value| *value != json!({})).unwrap_or_default()
 }
 
 pub(super) fn set_name(change: &mut Change) -> Outcome {
     let mut instance = change.load(change.target)?;
     power::check_stopped(&instance)?;
     if change.body["currentName"] != instance["name"] {
-        return Err(invalid(
-            "currentName",
-            change.body.str("currentName"),
-            "This is not the instance's name.",
-        ));
+        return Err(invalid("currentName", change.body.str("currentName"), "This is not the instance's name."));
     }
     refusal::check_name("name", change.body.str("name"))?;
-    let path = format!(
-        "{}/instances/{}",
-        paths::scope(change.target),
-        change.body.str("name")
-    );
+    let path = format!("{}/instances/{}", paths::scope(change.target), change.body.str("name"));
     change.check_free(&path)?;
     change.remove(change.target);
     paths::identify(&mut instance, &path);

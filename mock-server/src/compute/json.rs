@@ -43,9 +43,7 @@ impl Fields for Value {
     }
 
     fn number(&self, field: &str) -> Option<i64> {
-        self[field]
-            .as_i64()
-            .or_else(|| self.text(field)?.parse().ok())
+        self[field].as_i64().or_else(|| self.text(field)?.parse().ok())
     }
 
     fn list(&self, field: &str) -> &[Value] {
@@ -64,9 +62,7 @@ impl Fields for Value {
         if !self[field].is_array() {
             self[field] = Value::Array(Vec::new());
         }
-        self[field]
-            .as_array_mut()
-            .expect("the field was just made a list")
+        self[field].as_array_mut().expect("the field was just made a list")
     }
 
     fn or_default(&mut self, field: &str, default: impl Into<Value>) {
@@ -76,9 +72,7 @@ impl Fields for Value {
     }
 
     fn remove(&mut self, field: &str) -> Value {
-        self.as_object_mut()
-            .and_then(|fields| fields.remove(field))
-            .unwrap_or_default()
+        self.as_object_mut().and_then(|fields| fields.remove(field)).unwrap_or_default()
     }
 
     fn copy(&mut self, source: &Value, fields: &[&str]) {
@@ -95,9 +89,7 @@ impl Fields for Value {
 
     fn merge(&mut self, patch: &Value) {
         match patch.as_object() {
-            Some(fields) if self.is_object() => fields
-                .iter()
-                .for_each(|(name, value)| self[name].merge(value)),
+            Some(fields) if self.is_object() => fields.iter().for_each(|(name, value)| self[name].merge(value)),
             _ => *self = patch.clone(),
         }
     }
@@ -132,9 +124,7 @@ pub(super) fn each_object(value: &mut Value, visit: &impl Fn(&mut serde_json::Ma
         Value::Array(items) => items.iter_mut().for_each(|item| each_object(item, visit)),
         Value::Object(fields) => {
             visit(fields);
-            fields
-                .values_mut()
-                .for_each(|field| each_object(field, visit));
+            fields.values_mut().for_each(|field| each_object(field, visit));
         }
         _ => {}
     }

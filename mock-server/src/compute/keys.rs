@@ -13,31 +13,19 @@ const RAW_KEY_BYTES: usize = 32;
 /// Replaces the key material in each of an object's `...EncryptionKey` fields with its hash.
 pub(super) fn seal(object: &mut Value) -> Outcome {
     let fields = object.as_object_mut().into_iter().flatten();
-    for (field, key) in
-        fields.filter(|(field, key)| field.ends_with("EncryptionKey") && key.is_object())
-    {
+    for (field, key) in fields.filter(|(field, key)| field.ends_with("EncryptionKey") && key.is_object()) {
         if let Some(name) = key.text("kmsKeyName") {
             key["kmsKeyName"] = kms_key(field, name)?;
         }
         for material in ["rawKey", "rsaEncryptedKey"] {
-            if let Some(text) = key
-                .remove(material)
-                .as_str()
-                .filter(|text| !text.is_empty())
-            {
+            if let Some(text) = key.remove(material).as_str().filter(|text| !text.is_empty()) {
                 let bytes = BASE64_STANDARD.decode(text).ok();
-                let bytes =
-                    bytes.filter(|bytes| material != "rawKey" || bytes.len() == RAW_KEY_BYTES);
-                let bytes = bytes.ok_or_else(|| {
-                    invalid(field, "", "The key must be 256 bits, encoded in base64.")
-                })?;
+                let bytes = bytes.filter(|bytes| material != "rawKey" || bytes.len() == RAW_KEY_BYTES);
+                let bytes = bytes.ok_or_else(|| invalid(field, "", "The key must be 256 bits, encoded in base64."))?;
                 key["sha256"] = BASE64_STANDARD.encode(digest(&SHA256, &bytes)).into();
             }
         }
-        if !["kmsKeyName", "kmsKeyServiceAccount", "sha256"]
-            .iter()
-            .any(|part| key.has(part))
-        {
+        if !["kmsKeyName", "kmsKeyServiceAccount", "sha256"].iter().any(|part| key.has(part)) {
             *key = Value::Null;
         }
     }
@@ -47,22 +35,8 @@ pub(super) fn seal(object: &mut Value) -> Outcome {
 pub(super) fn kms_key(field: &str, name: &str) -> Outcome<Value> {
     let path = name.find("projects/").map_or(name, |start| &name[start..]);
     match path.split('/').collect::<Vec<_>>().as_slice() {
-        [
-            "projects",
-            _,
-            "locations",
-            _,
-            "keyRings",
-            _,
-            "cryptoKeys",
-            _,
-            ..,
-        ] => Ok(path.into()),
-        _ => Err(invalid(
-            &format!("{field}.kmsKeyName"),
-            name,
-            "The name of the Cloud KMS key is malformed.",
-        )),
+        ["projects", _, "locations", _, "keyRings", _, "cryptoKeys", _, ..] => Ok(path.into()),
+        _ => Err(invalid(&format!("{field}.kmsKeyName"), name, "The name of the Cloud KMS key is malformed.")),
     }
 }
 
@@ -71,15 +45,11 @@ pub(super) fn check_supplied(path: &str, protecting: &Value, supplied: &Value) -
     match (protecting.text("sha256"), supplied.text("sha256")) {
         (Some(_), None) => Err(refuse(
             "resourceIsEncryptedWithCustomerEncryptionKey",
-            format!(
-                "'{path}' is protected with a customer supplied encryption key, but none was provided."
-            ),
+            format!("'{path}' is protected with a customer supplied encryption key, but none was provided."),
         )),
         (Some(needed), Some(given)) if needed != given => Err(refuse(
             "customerEncryptionKeyIsIncorrect",
-            format!(
-                "The encryption key provided for '{path}' does not match the key that it was created with."
-            ),
+            format!("The encryption key provided for '{path}' does not match the key that it was created with."),
         )),
         _ => Ok(()),
     }

@@ -9,19 +9,12 @@ use super::refusal::{Outcome, check_fingerprint, invalid};
 const MAX_LABELS: usize = 64;
 
 pub(super) fn are_kept_by(collection: &str) -> bool {
-    matches!(
-        collection,
-        "instances" | "disks" | "snapshots" | "images" | "addresses"
-    )
+    matches!(collection, "instances" | "disks" | "snapshots" | "images" | "addresses")
 }
 
 pub(super) fn set(change: &mut Change) -> Outcome {
     change.edit(|change, object| {
-        check_fingerprint(
-            &change.body["labelFingerprint"],
-            &object["labelFingerprint"],
-            "labels",
-        )?;
+        check_fingerprint(&change.body["labelFingerprint"], &object["labelFingerprint"], "labels")?;
         object.copy(change.body, &["labels"]);
         Ok(())
     })
@@ -32,23 +25,18 @@ pub(super) fn check(labels: &Value) -> Outcome {
         return Ok(());
     };
     if labels.len() > MAX_LABELS {
-        return Err(invalid(
-            "labels",
-            labels.len(),
-            "A resource can have at most 64 labels.",
-        ));
+        return Err(invalid("labels", labels.len(), "A resource can have at most 64 labels."));
     }
     let is_letter = |letter: char| letter.is_alphabetic() && !letter.is_uppercase();
     let is_text = |text: &str| {
         text.chars().count() <= 63
-            && text
-                .chars()
-                .all(|sign| is_letter(sign) || sign.is_numeric() || "-_".contains(sign))
+            && text.chars().all(|sign| is_letter(sign) || sign.is_numeric() || "-_".contains(sign))
     };
     for (key, value) in labels {
         let value = value.as_str().unwrap_or_default();
         if !key.starts_with(is_letter) || !is_text(key) || !is_text(value) {
-            let rule = "Labels hold up to 63 lowercase letters, digits, underscores and dashes; keys start with a letter.";
+            let rule =
+                "Labels hold up to 63 lowercase letters, digits, underscores and dashes; keys start with a letter.";
             return Err(invalid("labels", format!("{key}={value}"), rule));
         }
     }

@@ -3,8 +3,8 @@
 use super::change::Change;
 use super::refusal::Outcome;
 use super::{
-    addresses, attachments, disks, firewalls, images, instance_settings as settings, instances,
-    interfaces, labels, networks, policies, power, snapshots, subnetworks,
+    addresses, attachments, disks, firewalls, images, instance_settings as settings, instances, interfaces, labels,
+    networks, policies, power, snapshots, subnetworks,
 };
 
 pub(super) type Write = fn(&mut Change) -> Outcome;
@@ -29,23 +29,13 @@ pub(super) fn find(verb: &str, segments: &[&str]) -> Option<Method> {
         (_, [collection, _, action]) if verb == verb_of(action) => (*collection, *action),
         _ => return None,
     };
-    let (shape, write) = if collection == "instances" {
-        on_instance(name)
-    } else {
-        on_other(collection, name)
-    }?;
-    Some(Method {
-        name: name.to_owned(),
-        shape,
-        write,
-    })
+    let (shape, write) = if collection == "instances" { on_instance(name) } else { on_other(collection, name) }?;
+    Some(Method { name: name.to_owned(), shape, write })
 }
 
 fn verb_of(action: &str) -> &'static str {
     match action {
-        "updateDisplayDevice" | "updateNetworkInterface" | "updateShieldedInstanceConfig" => {
-            "PATCH"
-        }
+        "updateDisplayDevice" | "updateNetworkInterface" | "updateShieldedInstanceConfig" => "PATCH",
         _ => "POST",
     }
 }
@@ -107,9 +97,7 @@ fn on_other(collection: &str, method: &str) -> Option<(&'static str, Write)> {
         ("subnetworks", "patch") => ("Subnetwork", subnetworks::patch),
         ("subnetworks", "delete") => ("Nothing", subnetworks::delete),
         ("subnetworks", "expandIpCidrRange") => ("Subnetwork", subnetworks::expand_range),
-        ("subnetworks", "setPrivateIpGoogleAccess") => {
-            ("Subnetwork", subnetworks::set_google_access)
-        }
+        ("subnetworks", "setPrivateIpGoogleAccess") => ("Subnetwork", subnetworks::set_google_access),
         ("firewalls", "insert") => ("Firewall", firewalls::insert),
         ("firewalls", "patch") => ("Firewall", firewalls::patch),
         ("firewalls", "update") => ("Firewall", firewalls::update),
@@ -117,10 +105,9 @@ fn on_other(collection: &str, method: &str) -> Option<(&'static str, Write)> {
         ("addresses", "delete") => ("Nothing", addresses::delete),
         ("resourcePolicies", "insert") => ("Policy", policies::insert),
         ("resourcePolicies", "patch") => ("Policy", policies::patch),
-        (
-            "disks" | "snapshots" | "images" | "firewalls" | "routes" | "resourcePolicies",
-            "delete",
-        ) => ("Nothing", |change| change.delete_unused()),
+        ("disks" | "snapshots" | "images" | "firewalls" | "routes" | "resourcePolicies", "delete") => {
+            ("Nothing", |change| change.delete_unused())
+        }
         _ => return None,
     })
 }

@@ -62,13 +62,8 @@ pub(crate) fn handle(world: &mut World, request: &Request, segments: &[&str]) ->
     };
     let path = segments.join("/");
     // An escaped slash is part of a name, and must not reach another object.
-    if segments
-        .iter()
-        .any(|segment| segment.is_empty() || segment.contains('/'))
-    {
-        return Err(ApiError::invalid(format!(
-            "Invalid value for a field of the resource path '{path}'."
-        )));
+    if segments.iter().any(|segment| segment.is_empty() || segment.contains('/')) {
+        return Err(ApiError::invalid(format!("Invalid value for a field of the resource path '{path}'.")));
     }
     seed::open_project(world, project);
 
@@ -84,22 +79,15 @@ pub(crate) fn handle(world: &mut World, request: &Request, segments: &[&str]) ->
         _ => return Err(unsupported()),
     };
     catalog::locations::check_scope(&scope)?;
-    let collection = rest
-        .first()
-        .filter(|name| paths::lives_in(name, &scope))
-        .ok_or_else(unsupported)?;
+    let collection = rest.first().filter(|name| paths::lives_in(name, &scope)).ok_or_else(unsupported)?;
     let collection = format!("projects/{project}/{scope}/{collection}");
     match (method, rest) {
         ("GET", [_]) => lists::list(world, request, &collection),
         ("GET", ["operations", name]) | ("POST", ["operations", name, "wait"]) => {
             operations::get(world, &format!("{collection}/{name}"))
         }
-        ("GET", ["images", "family", family]) => {
-            images::newest_in_family(&world.compute.store, project, family)
-        }
-        ("GET", ["imageFamilyViews", family]) => {
-            images::family_view(&world.compute.store, project, family)
-        }
+        ("GET", ["images", "family", family]) => images::newest_in_family(&world.compute.store, project, family),
+        ("GET", ["imageFamilyViews", family]) => images::family_view(&world.compute.store, project, family),
         ("GET", [_, _]) => view::get(world, &path),
         _ => writes::accept(
             world,

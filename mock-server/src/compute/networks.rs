@@ -28,41 +28,24 @@ pub(super) fn insert(change: &mut Change) -> Outcome {
         "priority": 1000,
         "nextHopGateway": paths::link(&format!("projects/{project}/global/gateways/default-internet-gateway")),
     });
-    let route_path = format!(
-        "projects/{project}/global/routes/default-route-{:016x}",
-        hash(&by_id)
-    );
+    let route_path = format!("projects/{project}/global/routes/default-route-{:016x}", hash(&by_id));
     change.create_built_in(&route_path, route)?;
-    for region in REGIONS
-        .iter()
-        .filter(|_| network.flag("autoCreateSubnetworks"))
-    {
+    for region in REGIONS.iter().filter(|_| network.flag("autoCreateSubnetworks")) {
         let range = format!("10.{}.0.0/20", region.auto_range);
         let mut subnetwork = json!({ "network": network["selfLink"], "ipCidrRange": range });
         subnetworks::complete(change, &mut subnetwork, &network)?;
-        change.create_built_in(
-            &format!(
-                "projects/{project}/regions/{}/subnetworks/{name}",
-                region.name
-            ),
-            subnetwork,
-        )?;
+        change
+            .create_built_in(&format!("projects/{project}/regions/{}/subnetworks/{name}", region.name), subnetwork)?;
     }
     change.save(network)
 }
 
 fn complete(change: &Change, network: &mut Value) -> Outcome {
-    network.or_default(
-        "networkFirewallPolicyEnforcementOrder",
-        "AFTER_CLASSIC_FIREWALL",
-    );
+    network.or_default("networkFirewallPolicyEnforcementOrder", "AFTER_CLASSIC_FIREWALL");
     network["routingConfig"].or_default("routingMode", "REGIONAL");
     network["routingConfig"].or_default("bgpBestPathSelectionMode", "LEGACY");
     if network.flag("enableUlaInternalIpv6") {
-        network.or_default(
-            "internalIpv6Range",
-            format!("fd20:1:{:x}:0:0:0:0:0/48", hash(&change.target) % 0x1_0000),
-        );
+        network.or_default("internalIpv6Range", format!("fd20:1:{:x}:0:0:0:0:0/48", hash(&change.target) % 0x1_0000));
     }
     match network.number("mtu") {
         None | Some(1300..=8896) => Ok(()),
@@ -72,11 +55,7 @@ fn complete(change: &Change, network: &mut Value) -> Outcome {
 
 pub(super) fn patch(change: &mut Change) -> Outcome {
     change.edit(|change, network| {
-        check_unchanged(
-            change.body,
-            network,
-            &["name", "description", "autoCreateSubnetworks"],
-        )?;
+        check_unchanged(change.body, network, &["name", "description", "autoCreateSubnetworks"])?;
         network.merge(change.body);
         network.remove("params");
         complete(change, network)
@@ -89,9 +68,7 @@ pub(super) fn delete(change: &mut Change) -> Outcome {
         if !change.store.is_built_in(user) {
             return Err(refusal::in_use(change.target, user).in_operation());
         }
-        change
-            .check_unused(user)
-            .map_err(refusal::Refusal::in_operation)?;
+        change.check_unused(user).map_err(refusal::Refusal::in_operation)?;
         change.remove(user);
     }
     change.remove(change.target);

@@ -34,33 +34,17 @@ pub(super) fn repeated(world: &World, request: &Request) -> ApiResult<Option<Val
             "Invalid value for field 'requestId': '{id}'. Must be a non-zero UUID."
         )));
     }
-    let earlier = world
-        .compute
-        .operations
-        .by_request
-        .get(&(request.path.clone(), id.to_owned()));
+    let earlier = world.compute.operations.by_request.get(&(request.path.clone(), id.to_owned()));
     let remembered = earlier.filter(|_| !world.has(Variant::RequestIdForgotten));
-    Ok(remembered
-        .and_then(|path| world.compute.store.get(path))
-        .cloned())
+    Ok(remembered.and_then(|path| world.compute.store.get(path)).cloned())
 }
 
 /// Stores and returns a running operation on `subject`, in the scope of `target`.
-pub(super) fn start(
-    world: &mut World,
-    request: &Request,
-    method: &str,
-    target: &str,
-    subject: &str,
-) -> Value {
+pub(super) fn start(world: &mut World, request: &Request, method: &str, target: &str, subject: &str) -> Value {
     let hidden = world.has(Variant::OperationBrieflyMissing);
     let user = auth::principal(world, request);
     let state = &mut world.compute;
-    let name = format!(
-        "operation-{}-{:08x}",
-        Timestamp::now().as_millisecond(),
-        state.store.next_serial()
-    );
+    let name = format!("operation-{}-{:08x}", Timestamp::now().as_millisecond(), state.store.next_serial());
     let path = format!("{}/operations/{name}", paths::scope(target));
     let mut operation = json!({
         "id": state.store.next_id(),
@@ -77,10 +61,7 @@ pub(super) fn start(
     paths::identify(&mut operation, &path);
     json::drop_empty(&mut operation);
     if let Some(id) = request.param("requestId") {
-        state
-            .operations
-            .by_request
-            .insert((request.path.clone(), id.to_owned()), path.clone());
+        state.operations.by_request.insert((request.path.clone(), id.to_owned()), path.clone());
     }
     if hidden {
         state.operations.not_yet_visible.insert(path.clone());
@@ -106,10 +87,7 @@ pub(super) fn finish(world: &mut World, mut operation: Value, outcome: ApiResult
         }
     }
     json::drop_empty(&mut operation);
-    world
-        .compute
-        .store
-        .set(paths::of(&operation).to_owned(), Some(operation));
+    world.compute.store.set(paths::of(&operation).to_owned(), Some(operation));
 }
 
 pub(super) fn get(world: &mut World, path: &str) -> ApiResult {
@@ -121,13 +99,8 @@ pub(super) fn get(world: &mut World, path: &str) -> ApiResult {
 
 /// For an `operations.wait` on an unfinished operation, how long that has left to run.
 pub(crate) fn time_to_hold(world: &mut World, request: &Request) -> Option<Duration> {
-    let path = request
-        .path
-        .strip_prefix("/compute/v1/")?
-        .strip_suffix("/wait")?;
-    if world.has(Variant::WaitReturnsAtOnce)
-        || world.compute.operations.not_yet_visible.contains(path)
-    {
+    let path = request.path.strip_prefix("/compute/v1/")?.strip_suffix("/wait")?;
+    if world.has(Variant::WaitReturnsAtOnce) || world.compute.operations.not_yet_visible.contains(path) {
         return None;
     }
     world.advance();

@@ -16,6 +16,8 @@ const COLLECTIONS: &[(&str, &str, &[&str])] = &[
     ("firewalls", "firewall", &["global"]),
     ("imageFamilyViews", "imageFamilyView", &["zones"]),
     ("images", "image", &["global"]),
+    // Always empty: there is no method to make a group, but tools that look for a disk's owner list them.
+    ("instanceGroupManagers", "instanceGroupManager", &["regions", "zones"]),
     ("instances", "instance", &["zones"]),
     ("machineTypes", "machineType", &["zones"]),
     ("networks", "network", &["global"]),
@@ -29,17 +31,12 @@ const COLLECTIONS: &[(&str, &str, &[&str])] = &[
 ];
 
 pub(super) fn lives_in(collection: &str, scope: &str) -> bool {
-    COLLECTIONS.iter().any(|(name, _, scopes)| {
-        *name == collection && scopes.iter().any(|kind| scope.starts_with(kind))
-    })
+    COLLECTIONS.iter().any(|(name, _, scopes)| *name == collection && scopes.iter().any(|kind| scope.starts_with(kind)))
 }
 
 /// What one object of a collection is called, such as `disk`.
 pub(super) fn noun(collection: &str) -> &str {
-    COLLECTIONS
-        .iter()
-        .find(|(name, ..)| *name == collection)
-        .map_or(collection, |(_, noun, _)| noun)
+    COLLECTIONS.iter().find(|(name, ..)| *name == collection).map_or(collection, |(_, noun, _)| noun)
 }
 
 pub(super) fn link(path: &str) -> String {
@@ -83,21 +80,13 @@ pub(super) fn region(path: &str) -> Option<&str> {
 
 fn location<'a>(path: &'a str, kind: &str) -> Option<&'a str> {
     let mut segments = path.split('/').skip(2);
-    segments
-        .next()
-        .filter(|segment| *segment == kind)
-        .and_then(|_| segments.next())
+    segments.next().filter(|segment| *segment == kind).and_then(|_| segments.next())
 }
 
 /// The path that a request means by a full or partial URL. A bare name is neither.
 pub(super) fn resolve(reference: &str, project: &str) -> Option<String> {
     let is_url = reference.starts_with("https://") || reference.starts_with("http://");
-    let partial = if is_url {
-        &reference[reference.find("/projects/")?..]
-    } else {
-        reference
-    }
-    .trim_start_matches('/');
+    let partial = if is_url { &reference[reference.find("/projects/")?..] } else { reference }.trim_start_matches('/');
     match partial.split_once('/')?.0 {
         // hashicorp/google writes replica zones as if zones were global objects, and Google accepts that.
         "projects" => Some(partial.replace("/global/zones/", "/zones/")),
@@ -120,8 +109,7 @@ pub(super) fn identify(object: &mut Value, path: &str) {
 
 /// The rule for the names of objects and network tags.
 pub(super) fn is_name(name: &str) -> bool {
-    let allowed =
-        |letter: char| letter.is_ascii_lowercase() || letter.is_ascii_digit() || letter == '-';
+    let allowed = |letter: char| letter.is_ascii_lowercase() || letter.is_ascii_digit() || letter == '-';
     name.len() <= 63
         && name.starts_with(|first: char| first.is_ascii_lowercase())
         && !name.ends_with('-')

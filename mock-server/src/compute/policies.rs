@@ -34,8 +34,7 @@ pub(super) fn patch(change: &mut Change) -> Outcome {
         let mask = change.request.param("updateMask").unwrap_or_default();
         for field in mask.split(',').filter(|field| !field.is_empty()) {
             let pointer = format!("/{}", field.replace('.', "/"));
-            let settable =
-                field == "description" || KINDS.iter().any(|(kind, _)| field.starts_with(kind));
+            let settable = field == "description" || KINDS.iter().any(|(kind, _)| field.starts_with(kind));
             if let Some(current) = policy.pointer_mut(&pointer).filter(|_| settable) {
                 *current = change.body.pointer(&pointer).cloned().unwrap_or_default();
             }
@@ -46,31 +45,16 @@ pub(super) fn patch(change: &mut Change) -> Outcome {
 
 fn complete(policy: &mut Value) -> Outcome {
     if KINDS.iter().filter(|(kind, _)| policy.has(kind)).count() > 1 {
-        return Err(invalid(
-            "snapshotSchedulePolicy",
-            "",
-            "A resource policy is of one kind only.",
-        ));
+        return Err(invalid("snapshotSchedulePolicy", "", "A resource policy is of one kind only."));
     }
     policy["status"] = "READY".into();
     let instances = &policy["instanceSchedulePolicy"];
     for field in ["vmStartSchedule", "vmStopSchedule"] {
-        if let Some(cron) = instances[field]
-            .text("schedule")
-            .filter(|cron| cron.split_whitespace().count() != 5)
-        {
-            return Err(invalid(
-                &format!("instanceSchedulePolicy.{field}"),
-                cron,
-                "Must be in unix-cron format.",
-            ));
+        if let Some(cron) = instances[field].text("schedule").filter(|cron| cron.split_whitespace().count() != 5) {
+            return Err(invalid(&format!("instanceSchedulePolicy.{field}"), cron, "Must be in unix-cron format."));
         }
     }
-    if policy.has("snapshotSchedulePolicy") {
-        complete_schedule(&mut policy["snapshotSchedulePolicy"])
-    } else {
-        Ok(())
-    }
+    if policy.has("snapshotSchedulePolicy") { complete_schedule(&mut policy["snapshotSchedulePolicy"]) } else { Ok(()) }
 }
 
 fn complete_schedule(policy: &mut Value) -> Outcome {
@@ -80,34 +64,19 @@ fn complete_schedule(policy: &mut Value) -> Outcome {
         policy["retentionPolicy"].or_default("onSourceDiskDelete", "KEEP_AUTO_SNAPSHOTS");
     }
     let schedule = &mut policy["schedule"];
-    let cycles: Vec<_> = ["hourlySchedule", "dailySchedule", "weeklySchedule"]
-        .into_iter()
-        .filter(|it| schedule.has(it))
-        .collect();
+    let cycles: Vec<_> =
+        ["hourlySchedule", "dailySchedule", "weeklySchedule"].into_iter().filter(|it| schedule.has(it)).collect();
     let windows = match cycles.as_slice() {
-        ["weeklySchedule"] => schedule["weeklySchedule"]
-            .list_mut("dayOfWeeks")
-            .as_mut_slice(),
+        ["weeklySchedule"] => schedule["weeklySchedule"].list_mut("dayOfWeeks").as_mut_slice(),
         [cycle] => std::slice::from_mut(&mut schedule[cycle]),
         _ => {
-            return Err(invalid(
-                FIELD,
-                "",
-                "Exactly one of an hourly, daily or weekly schedule is required.",
-            ));
+            return Err(invalid(FIELD, "", "Exactly one of an hourly, daily or weekly schedule is required."));
         }
     };
     for window in windows {
         let start = window.str("startTime");
-        if !start
-            .strip_suffix(":00")
-            .is_some_and(|hour| hour.parse::<u8>().is_ok_and(|hour| hour < 24))
-        {
-            return Err(invalid(
-                FIELD,
-                start,
-                "The start time must be a full hour, as in 04:00.",
-            ));
+        if !start.strip_suffix(":00").is_some_and(|hour| hour.parse::<u8>().is_ok_and(|hour| hour < 24)) {
+            return Err(invalid(FIELD, start, "The start time must be a full hour, as in 04:00."));
         }
         window.merge(&json!({ "duration": "PT14400S" }));
     }
@@ -116,9 +85,7 @@ fn complete_schedule(policy: &mut Value) -> Outcome {
 
 pub(super) fn add(change: &mut Change) -> Outcome {
     change.edit(|change, object| {
-        object
-            .list_mut("resourcePolicies")
-            .extend_from_slice(change.body.list("resourcePolicies"));
+        object.list_mut("resourcePolicies").extend_from_slice(change.body.list("resourcePolicies"));
         resolve_attached(change, change.target, object)
     })
 }
@@ -126,14 +93,10 @@ pub(super) fn add(change: &mut Change) -> Outcome {
 pub(super) fn remove(change: &mut Change) -> Outcome {
     change.edit(|change, object| {
         for reference in change.body.texts("resourcePolicies") {
-            let link =
-                paths::link(&change.resolve("resourcePolicies", reference, "resourcePolicies")?);
+            let link = paths::link(&change.resolve("resourcePolicies", reference, "resourcePolicies")?);
             let attached = object.list_mut("resourcePolicies");
             let position = attached.iter().position(|policy| *policy == link);
-            attached
-                .remove(position.ok_or_else(|| {
-                    invalid("resourcePolicies", reference, "It is not attached.")
-                })?);
+            attached.remove(position.ok_or_else(|| invalid("resourcePolicies", reference, "It is not attached."))?);
         }
         Ok(())
     })
@@ -144,9 +107,7 @@ pub(super) fn resolve_attached(change: &Change, path: &str, object: &mut Value) 
     let mut links = Vec::new();
     for reference in object.texts("resourcePolicies") {
         let policy = change.fetch("resourcePolicies", reference, "resourcePolicies")?;
-        let misfit = KINDS
-            .iter()
-            .any(|(kind, user)| policy.has(kind) && *user != paths::collection(path));
+        let misfit = KINDS.iter().any(|(kind, user)| policy.has(kind) && *user != paths::collection(path));
         let why = if paths::region(paths::of(&policy)) != paths::region(path) {
             "The policy must be in the same region."
         } else if misfit {

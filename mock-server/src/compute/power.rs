@@ -26,13 +26,8 @@ fn check_bootable(change: &Change, instance: &Value) -> Outcome {
     supplied.iter_mut().try_for_each(keys::seal)?;
     for attachment in instance.list("disks") {
         let path = paths::unlink(attachment.str("source"));
-        let names_disk = |it: &&Value| {
-            paths::resolve(it.str("source"), change.project()).as_deref() == Some(path)
-        };
-        let key = supplied
-            .iter()
-            .find(names_disk)
-            .map_or(&Value::Null, |it| &it["diskEncryptionKey"]);
+        let names_disk = |it: &&Value| paths::resolve(it.str("source"), change.project()).as_deref() == Some(path);
+        let key = supplied.iter().find(names_disk).map_or(&Value::Null, |it| &it["diskEncryptionKey"]);
         keys::check_supplied(path, &attachment["diskEncryptionKey"], key)?;
     }
     Ok(())
@@ -59,20 +54,13 @@ pub(super) fn reset(change: &mut Change) -> Outcome {
 
 fn run_from(change: &mut Change, status: &str) -> Outcome {
     change.edit(|change, instance| {
-        if instance["status"] == status {
-            run(change, instance)
-        } else {
-            Err(refusal::not_ready(change.target))
-        }
+        if instance["status"] == status { run(change, instance) } else { Err(refusal::not_ready(change.target)) }
     })
 }
 
 pub(super) fn run(change: &Change, instance: &mut Value) -> Outcome {
     let default_platform = instance_settings::machine_of(instance)?.series.platform;
-    instance["cpuPlatform"] = instance
-        .text("minCpuPlatform")
-        .unwrap_or(default_platform)
-        .into();
+    instance["cpuPlatform"] = instance.text("minCpuPlatform").unwrap_or(default_platform).into();
     instance["status"] = "RUNNING".into();
     instance["lastStartTimestamp"] = json::now();
     interfaces::lease_external_ips(change, instance);
@@ -83,10 +71,7 @@ fn halt(change: &Change, instance: &mut Value, status: &str, timestamp: &str) ->
     if instance["status"] == status {
         return Ok(());
     }
-    let has_local_ssd = instance
-        .list("disks")
-        .iter()
-        .any(|attachment| attachment["type"] == "SCRATCH");
+    let has_local_ssd = instance.list("disks").iter().any(|attachment| attachment["type"] == "SCRATCH");
     if has_local_ssd && change.request.bool_param("discardLocalSsd")?.is_none() {
         let message = "The VM has a Local SSD attached, so the request must set 'discardLocalSsd' to true or false.";
         return Err(refuse("badRequest", message));
@@ -102,9 +87,6 @@ pub(super) fn check_stopped(instance: &Value) -> Outcome {
     if instance["status"] == "TERMINATED" {
         return Ok(());
     }
-    let message = format!(
-        "The instance '{}' must be stopped for this change.",
-        paths::of(instance)
-    );
+    let message = format!("The instance '{}' must be stopped for this change.", paths::of(instance));
     Err(refuse("unsupportedOperation", message).in_operation())
 }

@@ -17,19 +17,13 @@ pub(super) struct Refusal {
 
 impl Refusal {
     pub fn in_operation(self) -> Self {
-        Self {
-            in_operation: true,
-            ..self
-        }
+        Self { in_operation: true, ..self }
     }
 }
 
 impl From<ApiError> for Refusal {
     fn from(error: ApiError) -> Self {
-        Self {
-            error,
-            in_operation: false,
-        }
+        Self { error, in_operation: false }
     }
 }
 
@@ -38,54 +32,31 @@ pub(super) fn refuse(reason: &str, message: impl Into<String>) -> Refusal {
 }
 
 pub(super) fn invalid(field: &str, value: impl Display, why: &str) -> Refusal {
-    refuse(
-        "invalid",
-        format!("Invalid value for field 'resource.{field}': '{value}'. {why}"),
-    )
+    refuse("invalid", format!("Invalid value for field 'resource.{field}': '{value}'. {why}"))
 }
 
 pub(super) fn required<'a>(object: &'a Value, field: &str) -> Outcome<&'a str> {
-    object.text(field).ok_or_else(|| {
-        refuse(
-            "required",
-            format!("Required field 'resource.{field}' not specified"),
-        )
-    })
+    object.text(field).ok_or_else(|| refuse("required", format!("Required field 'resource.{field}' not specified")))
 }
 
 pub(super) fn already_exists(path: &str) -> Refusal {
-    ApiError::new(
-        409,
-        "alreadyExists",
-        format!("The resource '{path}' already exists"),
-    )
-    .into()
+    ApiError::new(409, "alreadyExists", format!("The resource '{path}' already exists")).into()
 }
 
 pub(super) fn not_ready(path: &str) -> Refusal {
-    refuse(
-        "resourceNotReady",
-        format!("The resource '{path}' is not ready"),
-    )
+    refuse("resourceNotReady", format!("The resource '{path}' is not ready"))
 }
 
 pub(super) fn in_use(path: &str, user: &str) -> Refusal {
     let noun = paths::noun(paths::collection(path));
-    refuse(
-        "resourceInUseByAnotherResource",
-        format!("The {noun} resource '{path}' is already being used by '{user}'"),
-    )
+    refuse("resourceInUseByAnotherResource", format!("The {noun} resource '{path}' is already being used by '{user}'"))
 }
 
 pub(super) fn check_name(field: &str, name: &str) -> Outcome {
     if paths::is_name(name) {
         return Ok(());
     }
-    Err(invalid(
-        field,
-        name,
-        "Must be a match of regex '(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)'",
-    ))
+    Err(invalid(field, name, "Must be a match of regex '(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?)'"))
 }
 
 /// Refuses a write whose fingerprint is absent or not the current one.
@@ -93,22 +64,14 @@ pub(super) fn check_fingerprint(sent: &Value, current: &Value, subject: &str) ->
     if sent == current {
         return Ok(());
     }
-    let message =
-        format!("The supplied fingerprint does not match the current {subject} fingerprint.");
+    let message = format!("The supplied fingerprint does not match the current {subject} fingerprint.");
     Err(ApiError::new(412, "conditionNotMet", message).into())
 }
 
 /// Refuses a patch that would change one of these fields.
 pub(super) fn check_unchanged(patch: &Value, current: &Value, fields: &[&str]) -> Outcome {
-    match fields
-        .iter()
-        .find(|&&field| patch.has(field) && patch[field] != current[field])
-    {
-        Some(field) => Err(invalid(
-            field,
-            &patch[field],
-            "This field cannot be changed.",
-        )),
+    match fields.iter().find(|&&field| patch.has(field) && patch[field] != current[field]) {
+        Some(field) => Err(invalid(field, &patch[field], "This field cannot be changed.")),
         None => Ok(()),
     }
 }

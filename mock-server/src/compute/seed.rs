@@ -22,42 +22,22 @@ pub(super) fn open_project(world: &mut World, project: &str) {
         for image in public_images::all() {
             let path = paths::of(&image).to_owned();
             let objects = BTreeMap::from([(path.clone(), Some(image))]);
-            world.compute.store.apply(Edits {
-                objects,
-                built_in: vec![path],
-                lags: Vec::new(),
-            });
+            world.compute.store.apply(Edits { objects, built_in: vec![path], lags: Vec::new() });
         }
     }
     if world.compute.projects.insert(project.to_owned()) && !public_images::is_publisher(project) {
         let network = json!({ "description": "Default network for the project", "autoCreateSubnetworks": true });
-        let objects = draft(
-            world,
-            networks::insert,
-            &format!("projects/{project}/global/networks/default"),
-            &network,
-        );
+        let objects = draft(world, networks::insert, &format!("projects/{project}/global/networks/default"), &network);
         let built_in = objects.keys().cloned().collect();
-        world.compute.store.apply(Edits {
-            objects,
-            built_in,
-            lags: Vec::new(),
-        });
+        world.compute.store.apply(Edits { objects, built_in, lags: Vec::new() });
     }
 }
 
 /// The objects that a write would make: none if it is refused.
-fn draft(
-    world: &World,
-    write: Write,
-    target: &str,
-    body: &Value,
-) -> BTreeMap<String, Option<Value>> {
+fn draft(world: &World, write: Write, target: &str, body: &Value) -> BTreeMap<String, Option<Value>> {
     let request = Request::new("POST", "/", BTreeMap::new(), String::new());
     let mut change = Change::new(world, &request, body, target);
-    write(&mut change)
-        .map(|()| change.edits.objects)
-        .unwrap_or_default()
+    write(&mut change).map(|()| change.edits.objects).unwrap_or_default()
 }
 
 impl MockServer {
@@ -68,12 +48,8 @@ impl MockServer {
     pub fn seed_disks(&self, project: &str, zone: &str, prefix: &str, count: usize) {
         let mut world = self.world();
         open_project(&mut world, project);
-        let path =
-            |number: usize| format!("projects/{project}/zones/{zone}/disks/{prefix}-{number:05}");
-        let first = draft(&world, disks::insert, &path(0), &json!({ "sizeGb": "10" }))
-            .into_values()
-            .flatten()
-            .next();
+        let path = |number: usize| format!("projects/{project}/zones/{zone}/disks/{prefix}-{number:05}");
+        let first = draft(&world, disks::insert, &path(0), &json!({ "sizeGb": "10" })).into_values().flatten().next();
         let first = first.unwrap_or_else(|| panic!("cannot make the disk {}", path(0)));
         let store = &mut world.compute.store;
         for path in (0..count).map(path) {
@@ -90,15 +66,8 @@ impl MockServer {
     /// If there is no disk at `path`, which starts at `projects/`.
     pub fn backdate_disk(&self, path: &str, age: Duration) {
         let store = &mut self.world().compute.store;
-        let mut disk = store
-            .get(path)
-            .unwrap_or_else(|| panic!("there is no disk {path}"))
-            .clone();
-        for field in [
-            "creationTimestamp",
-            "lastAttachTimestamp",
-            "lastDetachTimestamp",
-        ] {
+        let mut disk = store.get(path).unwrap_or_else(|| panic!("there is no disk {path}")).clone();
+        for field in ["creationTimestamp", "lastAttachTimestamp", "lastDetachTimestamp"] {
             if let Ok(time) = disk.str(field).parse::<Timestamp>() {
                 disk[field] = timestamp(time - age);
             }

@@ -21,15 +21,7 @@ pub(super) fn create_from_disk(change: &mut Change) -> Outcome {
     let mut snapshot = change.body.clone();
     refusal::check_name("name", snapshot.str("name"))?;
     snapshot["sourceDisk"] = change.target.into();
-    take(
-        change,
-        &format!(
-            "projects/{}/global/snapshots/{}",
-            change.project(),
-            snapshot.str("name")
-        ),
-        snapshot,
-    )
+    take(change, &format!("projects/{}/global/snapshots/{}", change.project(), snapshot.str("name")), snapshot)
 }
 
 fn take(change: &mut Change, path: &str, mut snapshot: Value) -> Outcome {
@@ -46,12 +38,11 @@ fn take(change: &mut Change, path: &str, mut snapshot: Value) -> Outcome {
     }
     let size = images::inherit_contents(&mut snapshot, &disk).unwrap_or(UNKNOWN_SOURCE_GB);
     let bytes = (size << 26).to_string();
-    let multi_region =
-        match paths::region(paths::of(&disk)).and_then(|region| region.split('-').next()) {
-            Some("europe") => "eu",
-            Some("asia" | "australia") => "asia",
-            _ => "us",
-        };
+    let multi_region = match paths::region(paths::of(&disk)).and_then(|region| region.split('-').next()) {
+        Some("europe") => "eu",
+        Some("asia" | "australia") => "asia",
+        _ => "us",
+    };
     snapshot.or_default("storageLocations", vec![multi_region]);
     snapshot.remove("guestFlush");
     snapshot.merge(&json!({
@@ -69,35 +60,17 @@ pub(super) fn follow_disk(change: &Change, object: &mut Value) -> Outcome<Option
     let Some(disk) = change.follow_source(object, "sourceDisk", "disks")? else {
         return Ok(None);
     };
-    keys::check_supplied(
-        paths::of(&disk),
-        &disk["diskEncryptionKey"],
-        &object["sourceDiskEncryptionKey"],
-    )?;
+    keys::check_supplied(paths::of(&disk), &disk["diskEncryptionKey"], &object["sourceDiskEncryptionKey"])?;
     Ok(Some(disk))
 }
 
 fn check_rate(change: &Change, disk: &Value) -> Outcome {
     let hour_ago = Timestamp::now() - SignedDuration::from_hours(1);
-    let recent = (change
-        .store
-        .users_in(disk.str("id"), "snapshots")
-        .filter_map(|path| change.store.get(path)))
-    .filter(|snapshot| {
-        snapshot
-            .str("creationTimestamp")
-            .parse()
-            .is_ok_and(|time: Timestamp| time > hour_ago)
-    });
+    let recent = (change.store.users_in(disk.str("id"), "snapshots").filter_map(|path| change.store.get(path)))
+        .filter(|snapshot| snapshot.str("creationTimestamp").parse().is_ok_and(|time: Timestamp| time > hour_ago));
     if recent.count() < MAX_PER_HOUR {
         return Ok(());
     }
-    let message = format!(
-        "Operation rate exceeded for resource '{}'. Too frequent operations.",
-        paths::of(disk)
-    );
-    Err(
-        refusal::Refusal::from(ApiError::new(403, "resourceOperationRateExceeded", message))
-            .in_operation(),
-    )
+    let message = format!("Operation rate exceeded for resource '{}'. Too frequent operations.", paths::of(disk));
+    Err(refusal::Refusal::from(ApiError::new(403, "resourceOperationRateExceeded", message)).in_operation())
 }

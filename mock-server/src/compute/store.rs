@@ -47,24 +47,14 @@ impl Store {
     }
 
     /// The objects of a collection whose paths sort after `after`.
-    pub fn members<'a>(
-        &'a self,
-        collection: &str,
-        after: &str,
-    ) -> impl Iterator<Item = &'a Value> + use<'a> {
+    pub fn members<'a>(&'a self, collection: &str, after: &str) -> impl Iterator<Item = &'a Value> + use<'a> {
         let prefix = format!("{collection}/");
-        let following = self
-            .objects
-            .range::<str, _>((Excluded(after.max(&prefix)), Unbounded));
-        following
-            .take_while(move |(path, _)| path.starts_with(&prefix))
-            .map(|(_, object)| object)
+        let following = self.objects.range::<str, _>((Excluded(after.max(&prefix)), Unbounded));
+        following.take_while(move |(path, _)| path.starts_with(&prefix)).map(|(_, object)| object)
     }
 
     pub fn user_made(&self) -> impl Iterator<Item = &String> {
-        self.objects
-            .keys()
-            .filter(|path| !self.is_built_in(path) && paths::collection(path) != "operations")
+        self.objects.keys().filter(|path| !self.is_built_in(path) && paths::collection(path) != "operations")
     }
 
     pub fn is_built_in(&self, path: &str) -> bool {
@@ -72,20 +62,11 @@ impl Store {
     }
 
     pub fn users<'a>(&'a self, used: &str) -> impl Iterator<Item = &'a str> + use<'a> {
-        self.users
-            .get(used)
-            .into_iter()
-            .flatten()
-            .map(String::as_str)
+        self.users.get(used).into_iter().flatten().map(String::as_str)
     }
 
-    pub fn users_in<'a>(
-        &'a self,
-        used: &str,
-        collection: &'a str,
-    ) -> impl Iterator<Item = &'a str> + use<'a> {
-        self.users(used)
-            .filter(move |user| paths::collection(user) == collection)
+    pub fn users_in<'a>(&'a self, used: &str, collection: &'a str) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.users(used).filter(move |user| paths::collection(user) == collection)
     }
 
     /// The lag on an object, if `applies` accepts it. Each use brings it nearer to its end.
@@ -112,22 +93,12 @@ impl Store {
             self.set(path, object);
         }
         self.built_in.extend(edits.built_in);
-        self.lags.extend(
-            edits
-                .lags
-                .into_iter()
-                .map(|(path, lag)| (path, (lag, Cell::new(LAGGING_READS)))),
-        );
+        self.lags.extend(edits.lags.into_iter().map(|(path, lag)| (path, (lag, Cell::new(LAGGING_READS)))));
     }
 
     pub fn set(&mut self, path: String, object: Option<Value>) {
         self.lags.remove(&path);
-        for used in self
-            .objects
-            .remove(&path)
-            .iter()
-            .flat_map(|old| uses(&path, old))
-        {
+        for used in self.objects.remove(&path).iter().flat_map(|old| uses(&path, old)) {
             if let Some(users) = self.users.get_mut(&used) {
                 users.remove(&path);
             }
@@ -154,24 +125,12 @@ fn uses(path: &str, object: &Value) -> Vec<String> {
     let links = networked
         .flat_map(|part| ["network", "subnetwork"].map(|field| part.text(field)))
         .flatten()
-        .chain(
-            object
-                .list("disks")
-                .iter()
-                .filter_map(|attachment| attachment.text("source")),
-        )
+        .chain(object.list("disks").iter().filter_map(|attachment| attachment.text("source")))
         .chain(object.texts("resourcePolicies"));
     let mut used: Vec<_> = links.map(|link| paths::unlink(link).to_owned()).collect();
     for interface in interfaces {
-        used.extend(
-            interface
-                .text("networkIP")
-                .map(|ip| ip_claim(interface.str("subnetwork"), ip)),
-        );
-        let external = interface
-            .list("accessConfigs")
-            .iter()
-            .filter_map(|config| config.text("natIP"));
+        used.extend(interface.text("networkIP").map(|ip| ip_claim(interface.str("subnetwork"), ip)));
+        let external = interface.list("accessConfigs").iter().filter_map(|config| config.text("natIP"));
         used.extend(external.map(|ip| ip_claim("", ip)));
     }
     match paths::collection(path) {

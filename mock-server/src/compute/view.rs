@@ -13,12 +13,8 @@ use crate::world::World;
 
 pub(super) fn get(world: &World, path: &str) -> ApiResult {
     let stored = world.compute.store.get(path);
-    let shown = past(world, path)
-        .cloned()
-        .or_else(|| stored.map(|object| current(world, object).into_owned()));
-    shown
-        .or_else(|| catalog::get(path))
-        .ok_or_else(|| ApiError::not_found(path))
+    let shown = past(world, path).cloned().or_else(|| stored.map(|object| current(world, object).into_owned()));
+    shown.or_else(|| catalog::get(path)).ok_or_else(|| ApiError::not_found(path))
 }
 
 /// What a list shows of a stored object, if anything.
@@ -31,11 +27,7 @@ pub(super) fn listed<'a>(world: &'a World, object: &'a Value) -> Option<Cow<'a, 
 }
 
 fn past<'a>(world: &'a World, path: &str) -> Option<&'a Value> {
-    match world
-        .compute
-        .store
-        .lag(path, |lag| matches!(lag, Lag::Shows(_)))?
-    {
+    match world.compute.store.lag(path, |lag| matches!(lag, Lag::Shows(_)))? {
         Lag::Shows(past) => Some(past),
         Lag::Unlisted => None,
     }
@@ -55,11 +47,7 @@ pub(super) fn current<'a>(world: &World, object: &'a Value) -> Cow<'a, Value> {
     match collection {
         "disks" => show_users("users", path, "instances"),
         "networks" => show_users("subnetworks", path, "subnetworks"),
-        "addresses" => show_users(
-            "users",
-            &ip_claim(object.str("subnetwork"), object.str("address")),
-            "instances",
-        ),
+        "addresses" => show_users("users", &ip_claim(object.str("subnetwork"), object.str("address")), "instances"),
         _ => {}
     }
     if collection == "addresses" && shown.has("users") {
@@ -69,12 +57,7 @@ pub(super) fn current<'a>(world: &World, object: &'a Value) -> Cow<'a, Value> {
     if image.is_some_and(|image| store.get(paths::unlink(image)).is_none()) {
         shown.to_mut().remove("sourceImage");
     }
-    if let Some(status) = world
-        .compute
-        .queue
-        .transition(path)
-        .and_then(|method| passing_status(collection, method))
-    {
+    if let Some(status) = world.compute.queue.transition(path).and_then(|method| passing_status(collection, method)) {
         shown.to_mut()["status"] = status.into();
     }
     vary(world, &mut shown);
@@ -100,23 +83,14 @@ fn vary(world: &World, shown: &mut Cow<Value>) {
         shown.to_mut().list_mut("disks")[1..].reverse();
     }
     if world.has(Variant::KmsVersionSuffix) {
-        each_object(
-            shown.to_mut(),
-            &|fields| match fields.get_mut("kmsKeyName") {
-                Some(Value::String(key)) if !key.contains("/cryptoKeyVersions/") => {
-                    key.push_str("/cryptoKeyVersions/1")
-                }
-                _ => {}
-            },
-        );
+        each_object(shown.to_mut(), &|fields| match fields.get_mut("kmsKeyName") {
+            Some(Value::String(key)) if !key.contains("/cryptoKeyVersions/") => key.push_str("/cryptoKeyVersions/1"),
+            _ => {}
+        });
     }
     if world.has(Variant::FalseOmitted) {
         // These default to true, so leaving them out would say the opposite.
-        let telling = [
-            "automaticRestart",
-            "enableVtpm",
-            "enableIntegrityMonitoring",
-        ];
+        let telling = ["automaticRestart", "enableVtpm", "enableIntegrityMonitoring"];
         each_object(shown.to_mut(), &|fields| {
             fields.retain(|name, value| value != false || telling.contains(&&**name))
         });

@@ -63,12 +63,8 @@ impl Call {
 
     /// What the operation names as its target. For a snapshot, that is the disk.
     fn subject(&self) -> String {
-        let disk = self
-            .body
-            .text("sourceDisk")
-            .filter(|_| paths::collection(&self.target) == "snapshots");
-        disk.and_then(|disk| paths::resolve(disk, paths::project(&self.target)))
-            .unwrap_or_else(|| self.target.clone())
+        let disk = self.body.text("sourceDisk").filter(|_| paths::collection(&self.target) == "snapshots");
+        disk.and_then(|disk| paths::resolve(disk, paths::project(&self.target))).unwrap_or_else(|| self.target.clone())
     }
 }
 
@@ -78,16 +74,11 @@ impl Queue {
     }
 
     pub fn is_unready(&self, path: &str) -> bool {
-        matches!(
-            self.transition(path),
-            Some("insert" | "createSnapshot" | "delete")
-        )
+        matches!(self.transition(path), Some("insert" | "createSnapshot" | "delete"))
     }
 
     pub fn time_left(&self, operation: &str) -> Option<Duration> {
-        self.ends
-            .get(operation)
-            .map(|end| end.saturating_duration_since(Instant::now()))
+        self.ends.get(operation).map(|end| end.saturating_duration_since(Instant::now()))
     }
 }
 
@@ -105,23 +96,14 @@ pub(super) fn accept(
     let body = shape::read(method.shape, &request.body)?;
     let name = name.copied().unwrap_or(body.str("name"));
     refusal::check_name("name", name).map_err(|refusal| refusal.error)?;
-    let call = Call {
-        target: format!("{collection}/{name}"),
-        method,
-        request: request.clone(),
-        body,
-    };
+    let call = Call { target: format!("{collection}/{name}"), method, request: request.clone(), body };
     check_target(world, &call)?;
 
     let draft = match call.draft(world) {
         Err(refusal) if is_immediate(world, refusal.in_operation) => return Err(refusal.error),
         draft => draft.map_err(|refusal| refusal.error),
     };
-    let (method, target, subject) = (
-        call.method.name.clone(),
-        call.target.clone(),
-        call.subject(),
-    );
+    let (method, target, subject) = (call.method.name.clone(), call.target.clone(), call.subject());
     let mut holds = Vec::new();
     let rest = match (request.operation_failure.clone(), draft) {
         (Some(failure), draft) => {
@@ -131,13 +113,7 @@ pub(super) fn accept(
             Rest::Report(Err(failure))
         }
         (None, draft) if call.creates() => Rest::Report(draft.map(|(edits, warnings)| {
-            holds.extend(
-                edits
-                    .objects
-                    .keys()
-                    .filter(|path| world.compute.store.get(path).is_none())
-                    .cloned(),
-            );
+            holds.extend(edits.objects.keys().filter(|path| world.compute.store.get(path).is_none()).cloned());
             world.compute.store.apply(edits);
             warnings
         })),
@@ -152,36 +128,19 @@ pub(super) fn accept(
 
     let queue = &mut world.compute.queue;
     let now = Instant::now();
-    let end = queue
-        .ends
-        .get(&subject)
-        .map_or(now, |busy_until| now.max(*busy_until))
-        + world.operation_time;
+    let end = queue.ends.get(&subject).map_or(now, |busy_until| now.max(*busy_until)) + world.operation_time;
+    queue.ends.extend([(subject, end), (paths::of(&operation).to_owned(), end)]);
+    queue.transitions.extend(holds.iter().map(|path| (path.clone(), method.clone())));
     queue
-        .ends
-        .extend([(subject, end), (paths::of(&operation).to_owned(), end)]);
-    queue
-        .transitions
-        .extend(holds.iter().map(|path| (path.clone(), method.clone())));
-    queue.running.insert(
-        (end, world.compute.store.next_serial()),
-        Running {
-            operation: operation.clone(),
-            holds,
-            rest,
-        },
-    );
+        .running
+        .insert((end, world.compute.store.next_serial()), Running { operation: operation.clone(), holds, rest });
     Ok(operation)
 }
 
 fn check_target(world: &World, call: &Call) -> ApiResult<()> {
     let (target, queue) = (call.target.as_str(), &world.compute.queue);
     if catalog::public_images::is_publisher(paths::project(target)) {
-        return Err(ApiError::new(
-            403,
-            "forbidden",
-            format!("Required permission to change '{target}' is missing"),
-        ));
+        return Err(ApiError::new(403, "forbidden", format!("Required permission to change '{target}' is missing")));
     }
     if call.method.name == "insert" {
         return Ok(());
@@ -193,19 +152,11 @@ fn check_target(world: &World, call: &Call) -> ApiResult<()> {
         "instances" => world.has(Variant::ParallelWritesRefused) && queue.ends.contains_key(target),
         _ => queue.is_unready(target),
     };
-    if busy {
-        Err(refusal::not_ready(target).error)
-    } else {
-        Ok(())
-    }
+    if busy { Err(refusal::not_ready(target).error) } else { Ok(()) }
 }
 
 fn is_immediate(world: &World, usually_in_operation: bool) -> bool {
-    if usually_in_operation {
-        world.has(Variant::RefusalsAtOnce)
-    } else {
-        !world.has(Variant::RefusalsInOperation)
-    }
+    if usually_in_operation { world.has(Variant::RefusalsAtOnce) } else { !world.has(Variant::RefusalsInOperation) }
 }
 
 fn leave_disks_behind(world: &mut World, target: &str, edits: Edits) {
@@ -213,8 +164,7 @@ fn leave_disks_behind(world: &mut World, target: &str, edits: Edits) {
         let store = &mut world.compute.store;
         for (path, mut disk) in edits.objects {
             if paths::collection(&path) == "disks" && store.get(&path).is_none() {
-                disk.iter_mut()
-                    .for_each(|disk| drop(disk.remove("lastAttachTimestamp")));
+                disk.iter_mut().for_each(|disk| drop(disk.remove("lastAttachTimestamp")));
                 store.set(path, disk);
             }
         }
@@ -224,13 +174,7 @@ fn leave_disks_behind(world: &mut World, target: &str, edits: Edits) {
 /// Finishes the operations whose time has come.
 pub(crate) fn advance(world: &mut World) {
     let now = Instant::now();
-    while let Some(entry) = world
-        .compute
-        .queue
-        .running
-        .first_entry()
-        .filter(|entry| entry.key().0 <= now)
-    {
+    while let Some(entry) = world.compute.queue.running.first_entry().filter(|entry| entry.key().0 <= now) {
         let ((end, _), running) = entry.remove_entry();
         finish(world, end, running);
     }
@@ -244,20 +188,9 @@ pub(crate) fn settle(world: &mut World) {
     world.compute.store.end_lags();
 }
 
-fn finish(
-    world: &mut World,
-    end: Instant,
-    Running {
-        operation,
-        holds,
-        rest,
-    }: Running,
-) {
+fn finish(world: &mut World, end: Instant, Running { operation, holds, rest }: Running) {
     let queue = &mut world.compute.queue;
-    for path in [
-        paths::of(&operation),
-        paths::unlink(operation.str("targetLink")),
-    ] {
+    for path in [paths::of(&operation), paths::unlink(operation.str("targetLink"))] {
         if queue.ends.get(path) == Some(&end) {
             queue.ends.remove(path);
         }
@@ -267,14 +200,10 @@ fn finish(
     }
     let outcome = match rest {
         Rest::Report(outcome) => outcome,
-        Rest::Apply(call) => {
-            call.draft(world)
-                .map_err(|refusal| refusal.error)
-                .map(|(edits, warnings)| {
-                    world.compute.store.apply(edits);
-                    warnings
-                })
-        }
+        Rest::Apply(call) => call.draft(world).map_err(|refusal| refusal.error).map(|(edits, warnings)| {
+            world.compute.store.apply(edits);
+            warnings
+        }),
     };
     operations::finish(world, operation, outcome);
 }

@@ -2,6 +2,7 @@
 
 mod auth;
 mod binary;
+mod compute;
 mod faults;
 mod sql;
 mod wire;

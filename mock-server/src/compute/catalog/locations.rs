@@ -13,11 +13,7 @@ pub(in crate::compute) struct Region {
 }
 
 const fn region_of(name: &'static str, zone_letters: &'static str, auto_range: u8) -> Region {
-    Region {
-        name,
-        zone_letters,
-        auto_range,
-    }
+    Region { name, zone_letters, auto_range }
 }
 
 /// In name order, which paging relies on.
@@ -43,9 +39,7 @@ pub(in crate::compute) const REGIONS: &[Region] = &[
 
 impl Region {
     fn zones(&self) -> impl Iterator<Item = String> {
-        self.zone_letters
-            .chars()
-            .map(|letter| format!("{}-{letter}", self.name))
+        self.zone_letters.chars().map(|letter| format!("{}-{letter}", self.name))
     }
 }
 
@@ -55,13 +49,8 @@ pub(in crate::compute) fn zones() -> impl Iterator<Item = String> {
 
 /// `global`, every `regions/R` and every `zones/Z`, in that order.
 pub(in crate::compute) fn scopes() -> impl Iterator<Item = String> {
-    let regions = REGIONS
-        .iter()
-        .map(|region| format!("regions/{}", region.name));
-    ["global".to_owned()]
-        .into_iter()
-        .chain(regions)
-        .chain(zones().map(|zone| format!("zones/{zone}")))
+    let regions = REGIONS.iter().map(|region| format!("regions/{}", region.name));
+    ["global".to_owned()].into_iter().chain(regions).chain(zones().map(|zone| format!("zones/{zone}")))
 }
 
 fn find_region(name: &str) -> Option<&'static Region> {
@@ -78,9 +67,7 @@ pub(in crate::compute) fn check_scope(scope: &str) -> ApiResult<()> {
         Some(("regions", region)) if find_region(region).is_none() => ("region", region),
         _ => return Ok(()),
     };
-    Err(ApiError::invalid(format!(
-        "Invalid value for field '{field}': '{name}'. Unknown {field}."
-    )))
+    Err(ApiError::invalid(format!("Invalid value for field '{field}': '{name}'. Unknown {field}.")))
 }
 
 pub(super) fn zone(project: &str, name: &str) -> Option<Value> {
@@ -93,8 +80,6 @@ pub(super) fn zone(project: &str, name: &str) -> Option<Value> {
 }
 
 pub(super) fn region(project: &str, name: &str) -> Option<Value> {
-    let zones = find_region(name)?
-        .zones()
-        .map(|zone| paths::link(&format!("projects/{project}/zones/{zone}")));
+    let zones = find_region(name)?.zones().map(|zone| paths::link(&format!("projects/{project}/zones/{zone}")));
     Some(json!({ "description": name, "status": "UP", "zones": zones.collect::<Vec<_>>() }))
 }

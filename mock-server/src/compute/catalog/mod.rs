@@ -29,9 +29,7 @@ pub(super) fn get(path: &str) -> Option<Value> {
         ["projects", project, "regions", region] => locations::region(project, region)?,
         ["projects", _, kind, location, collection, name] => {
             let scope = format!("{kind}/{location}");
-            locations::check_scope(&scope)
-                .ok()
-                .filter(|()| paths::lives_in(collection, &scope))?;
+            locations::check_scope(&scope).ok().filter(|()| paths::lives_in(collection, &scope))?;
             match *collection {
                 "machineTypes" => machine_types::find(name)?.describe(),
                 "diskTypes" => disk_types::find(name)?.describe(),
@@ -56,28 +54,13 @@ pub(super) fn get(path: &str) -> Option<Value> {
 pub(super) fn list(collection: &str) -> Vec<Value> {
     let names: Vec<String> = match paths::name(collection) {
         "zones" => locations::zones().collect(),
-        "regions" => locations::REGIONS
-            .iter()
-            .map(|region| region.name.to_owned())
-            .collect(),
-        "machineTypes" => machine_types::PREDEFINED
-            .iter()
-            .map(|machine| machine.name.clone())
-            .collect(),
-        "diskTypes" => disk_types::ALL
-            .iter()
-            .map(|kind| kind.name.to_owned())
-            .collect(),
-        "acceleratorTypes" => ACCELERATORS
-            .iter()
-            .map(|(model, _)| (*model).to_owned())
-            .collect(),
+        "regions" => locations::REGIONS.iter().map(|region| region.name.to_owned()).collect(),
+        "machineTypes" => machine_types::PREDEFINED.iter().map(|machine| machine.name.clone()).collect(),
+        "diskTypes" => disk_types::ALL.iter().map(|kind| kind.name.to_owned()).collect(),
+        "acceleratorTypes" => ACCELERATORS.iter().map(|(model, _)| (*model).to_owned()).collect(),
         _ => Vec::new(),
     };
-    names
-        .iter()
-        .filter_map(|name| get(&format!("{collection}/{name}")))
-        .collect()
+    names.iter().filter_map(|name| get(&format!("{collection}/{name}"))).collect()
 }
 
 fn entry(path: &str, mut fields: Value) -> Value {

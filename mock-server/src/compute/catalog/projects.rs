@@ -9,10 +9,7 @@ use crate::error::{ApiError, ApiResult};
 const ACCOUNT_SUFFIX: &str = "-compute@developer.gserviceaccount.com";
 
 pub(in crate::compute) fn default_account(project: &str) -> String {
-    format!(
-        "{}{ACCOUNT_SUFFIX}",
-        100_000_000_000 + hash(&project) % 900_000_000_000
-    )
+    format!("{}{ACCOUNT_SUFFIX}", 100_000_000_000 + hash(&project) % 900_000_000_000)
 }
 
 pub(super) fn describe(project: &str) -> Value {
@@ -31,13 +28,8 @@ pub(super) fn describe(project: &str) -> Value {
 
 /// IAM's `serviceAccounts.get`, for default accounts only. A client may write `-` for the project.
 pub(crate) fn service_account(world: &crate::world::World, email: &str) -> ApiResult {
-    let owner = world
-        .compute
-        .projects
-        .iter()
-        .find(|project| default_account(project) == email);
-    let project =
-        owner.ok_or_else(|| ApiError::not_found(&format!("projects/-/serviceAccounts/{email}")))?;
+    let owner = world.compute.projects.iter().find(|project| default_account(project) == email);
+    let project = owner.ok_or_else(|| ApiError::not_found(&format!("projects/-/serviceAccounts/{email}")))?;
     Ok(json!({
         "name": format!("projects/{project}/serviceAccounts/{email}"),
         "projectId": project,

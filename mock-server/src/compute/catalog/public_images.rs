@@ -12,45 +12,15 @@ const FAMILIES: &[(&str, &str, &str, u32)] = &[
     ("cos-cloud", "cos-stable", "cos-stable-121-18867", 10),
     ("debian-cloud", "debian-11", "debian-11-bullseye", 10),
     ("debian-cloud", "debian-12", "debian-12-bookworm", 10),
-    (
-        "debian-cloud",
-        "debian-12-arm64",
-        "debian-12-bookworm-arm64",
-        10,
-    ),
+    ("debian-cloud", "debian-12-arm64", "debian-12-bookworm-arm64", 10),
     ("debian-cloud", "debian-13", "debian-13-trixie", 10),
     ("rhel-cloud", "rhel-9", "rhel-9", 20),
     ("rocky-linux-cloud", "rocky-linux-9", "rocky-linux-9", 20),
-    (
-        "ubuntu-os-cloud",
-        "ubuntu-2204-lts",
-        "ubuntu-2204-jammy",
-        10,
-    ),
-    (
-        "ubuntu-os-cloud",
-        "ubuntu-2404-lts-amd64",
-        "ubuntu-2404-noble-amd64",
-        10,
-    ),
-    (
-        "ubuntu-os-cloud",
-        "ubuntu-2404-lts-arm64",
-        "ubuntu-2404-noble-arm64",
-        10,
-    ),
-    (
-        "ubuntu-os-cloud",
-        "ubuntu-minimal-2204-lts",
-        "ubuntu-minimal-2204-jammy",
-        10,
-    ),
-    (
-        "windows-cloud",
-        "windows-2022",
-        "windows-server-2022-dc",
-        50,
-    ),
+    ("ubuntu-os-cloud", "ubuntu-2204-lts", "ubuntu-2204-jammy", 10),
+    ("ubuntu-os-cloud", "ubuntu-2404-lts-amd64", "ubuntu-2404-noble-amd64", 10),
+    ("ubuntu-os-cloud", "ubuntu-2404-lts-arm64", "ubuntu-2404-noble-arm64", 10),
+    ("ubuntu-os-cloud", "ubuntu-minimal-2204-lts", "ubuntu-minimal-2204-jammy", 10),
+    ("windows-cloud", "windows-2022", "windows-server-2022-dc", 50),
 ];
 const PREVIOUS_RELEASE: &str = "2026-01-13";
 const CURRENT_RELEASE: &str = "2026-02-10";
