@@ -1,3 +1,5 @@
 //! A provider for Compute Engine and Cloud SQL.
 
 pub mod api;
+pub mod cli;
+pub mod model;

@@ -1,0 +1,33 @@
+//! Compiles `schemas/` into static tables.
+
+#[path = "build/check.rs"]
+mod check;
+#[path = "build/emit.rs"]
+mod emit;
+#[path = "build/load.rs"]
+mod load;
+#[path = "build/spec.rs"]
+mod spec;
+
+use std::error::Error;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    match build() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn build() -> Result<(), Box<dyn Error>> {
+    let out = PathBuf::from(std::env::var_os("OUT_DIR").ok_or("cargo did not set OUT_DIR")?);
+    println!("cargo::rerun-if-changed=schemas");
+    let files = load::all()?;
+    files.iter().try_for_each(check::file)?;
+    std::fs::write(out.join("catalog.rs"), emit::catalog(&files))?;
+    Ok(())
+}

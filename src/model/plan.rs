@@ -1,0 +1,186 @@
+//! A plan for one object: a pure function of the request and the provider's configuration.
+
+use super::catalog::shared::resource::ID;
+use super::changes::{self, Change};
+use super::configured::is_given;
+use super::defaults::{self, Defaults, is_location};
+use super::diagnostic::Diagnostic;
+use super::link::Scope;
+use super::path::Path;
+use super::private::{Passing, Private};
+use super::proposal::Proposer;
+use super::rules::{Edit, Verdict};
+use super::schema::{Block, Call, Nesting, Schema, Update};
+use super::value::{Object, Value};
+use super::{guards, labels, steps};
+
+pub struct Plan<'a> {
+    pub schema: &'static Schema,
+    pub defaults: &'a Defaults,
+    /// `None` for a create, and for the second half of a replacement.
+    pub prior: Option<&'a Object>,
+    pub config: &'a Object,
+    pub planned: Object,
+    pub private: Private,
+    /// What a replacement of this object discards.
+    pub loses: Option<String>,
+    /// From [`Plan::settle`] on: what changes, and how.
+    pub changes: Vec<Change>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl<'a> Plan<'a> {
+    /// Gives each attribute its value. A handler may adjust them before the plan is settled.
+    pub fn propose(
+        schema: &'static Schema,
+        prior: Option<&'a Object>,
+        config: &'a Object,
+        defaults: &'a Defaults,
+        private: Private,
+    ) -> Self {
+        let mut planned = Proposer { defaults, private: &private }.resource(&schema.block, prior, config);
+        if labels::has_them(schema) {
+            labels::propose(prior, &mut planned, defaults, &private);
+        }
+        let loses = schema.loses.map(str::to_owned);
+        Self { schema, defaults, prior, config, planned, private, loses, changes: Vec::new(), diagnostics: Vec::new() }
+    }
+
+    /// Decides what the values amount to: nothing, an update, a replacement or a refusal.
+    pub fn settle(&mut self, passing: Passing) {
+        match self.prior {
+            Some(prior) => self.settle_change(prior),
+            None => self.settle_create(passing),
+        }
+    }
+
+    pub fn replaces(&self) -> bool {
+        self.changes.iter().any(|change| change.update == Update::Replace)
+    }
+
+    pub fn requires_replace(&self) -> Vec<Path> {
+        self.changes
+            .iter()
+            .filter(|change| change.update == Update::Replace)
+            .map(|change| change.path.clone())
+            .collect()
+    }
+
+    /// The calls that an update in place will make.
+    pub fn steps(&self) -> Vec<&'static Call> {
+        if self.replaces() { Vec::new() } else { steps::calls(self.schema, &self.changes) }
+    }
+
+    /// Such as `disk "data"`.
+    pub fn subject(&self) -> String {
+        guards::subject(self.schema, self.prior.unwrap_or(&self.planned))
+    }
+
+    /// Adds an error in planning an update, with the way out for somebody who wants to destroy.
+    pub fn refuse(&mut self, error: Diagnostic) {
+        self.diagnostics.push(if self.prior.is_some() { error.advice(guards::BEFORE_A_DESTROY) } else { error });
+    }
+
+    fn settle_create(&mut self, passing: Passing) {
+        if let Some((summary, detail)) = passing.refusal {
+            self.diagnostics.push(Diagnostic::error(summary).detail(detail));
+        }
+        let mut is_placed = true;
+        for attribute in self.schema.block.attributes {
+            let name = attribute.name;
+            if !self.schema.id.contains(&format!("{{{name}}}")) || !self.planned.field(name).is_unknown() {
+                continue;
+            }
+            is_placed = false;
+            // A reference that is not known yet may still bring the location along.
+            let may_follow = attribute.inherited_with.iter().any(|sibling| self.config.lookup(sibling).is_unknown());
+            if is_location(name)
+                && !is_given(attribute, self.config.field(name))
+                && self.defaults.of(name).is_null()
+                && !may_follow
+            {
+                self.diagnostics.push(defaults::missing(name));
+            }
+        }
+        self.private.passing.successor = is_placed.then(|| Scope::of(&self.planned).fill(self.schema.id));
+        self.planned.set(ID, Value::Unknown);
+    }
+
+    fn settle_change(&mut self, prior: &Object) {
+        let refusals = self.judge(prior);
+        let refusal = guards::removal_refusal(self.schema, prior, &self.private);
+        if self.replaces() {
+            let causes: Vec<_> =
+                self.changes.iter().filter(|change| change.update == Update::Replace).cloned().collect();
+            let names: Vec<_> = causes.iter().map(|cause| cause.path.to_string()).collect();
+            self.diagnostics.extend(guards::replacement_warning(self.schema, prior, self.loses.as_deref(), &causes));
+            if let Some(refusal) = refusal {
+                self.refuse(refusal.detail(format!("The replacement is for the change of {}.", names.join(", "))));
+            }
+            return;
+        }
+
+        // The engine may yet replace the object for reasons of its own, which only the second half of that plan shows.
+        self.private.passing.refusal = refusal.map(|refusal| (refusal.summary, refusal.detail));
+        if self.private.recreated && self.planned != *prior {
+            self.diagnostics.push(guards::recreated_refusal(self.schema, prior));
+            return;
+        }
+        refusals.into_iter().for_each(|refusal| self.refuse(refusal));
+        self.diagnostics.extend(guards::inherited_keys(self.schema, prior, self.config, &self.private));
+        let steps = self.steps();
+        if !steps.is_empty() {
+            unsettle(&self.schema.block, &mut self.planned, self.config, &Path::root(), &self.changes, &steps);
+        }
+    }
+
+    /// Finds the changes and lets their rules speak. Returns the refusals, which a replacement makes moot.
+    fn judge(&mut self, prior: &Object) -> Vec<Diagnostic> {
+        let mut refusals = Vec::new();
+        for mut change in changes::between(&self.schema.block, prior, &self.planned) {
+            let edit = Edit { before: &change.before, after: &change.after, old: prior, new: &self.planned };
+            match change.attribute.rule.map_or(Verdict::InPlace, |rule| rule(&edit)) {
+                Verdict::InPlace => {}
+                Verdict::Replace => change.update = Update::Replace,
+                Verdict::Refuse { summary, detail } => {
+                    refusals.push(Diagnostic::error(summary).at(change.path.clone()).detail(detail))
+                }
+                Verdict::Ignore => {
+                    self.planned.insert_at(&change.path, change.before);
+                    continue;
+                }
+            }
+            // If the location turns out to differ, the second plan asks for a replacement and the engine stops.
+            let is_own_location = is_location(change.attribute.name) && change.path.segments().len() == 1;
+            if self.schema.guards_location && is_own_location && change.after.is_unknown() {
+                change.update = Update::Local;
+            }
+            self.changes.push(change);
+        }
+        refusals
+    }
+}
+
+/// Makes unknown what the service may choose anew in this update.
+fn unsettle(block: &Block, planned: &mut Object, config: &Object, at: &Path, changes: &[Change], steps: &[&Call]) {
+    for attribute in block.attributes {
+        let written = config.field(attribute.name);
+        let happens = |cause: &&'static str| match *cause {
+            sibling if block.attribute(sibling).is_some() => {
+                changes.iter().any(|change| change.path.starts_with(&at.attribute(sibling)))
+            }
+            "any" => true,
+            "stop" => steps.iter().any(|call| call.stops),
+            name => steps.iter().any(|call| call.name == name),
+        };
+        if !is_given(attribute, written) && attribute.changes_with.iter().any(happens) {
+            planned.insert(attribute.name, Value::Unknown);
+        } else if let Some(nested) = attribute.block().filter(|nested| nested.nesting == Nesting::List) {
+            let blocks = planned.field_mut(attribute.name).into_iter().flat_map(Value::objects_mut);
+            for (index, inner) in blocks.enumerate() {
+                let written = written.objects().nth(index).unwrap_or(Object::empty());
+                unsettle(&nested.block, inner, written, &at.attribute(attribute.name).index(index), changes, steps);
+            }
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! Private data: what a later call needs and cannot see. It is a JSON object, so that official can take it back.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value as Json};
+
+const OUR_KEY: &str = "gcp";
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Private {
+    /// The attributes that our last apply found in the configuration, where removing them needs that knowledge.
+    #[serde(skip_serializing_if = "is_default")]
+    pub configured: BTreeSet<String>,
+    /// Tells this object from another of the same name.
+    #[serde(skip_serializing_if = "is_default")]
+    pub incarnation: Option<String>,
+    /// The last read met another object under this name. The next read clears it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub recreated: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub imported: bool,
+    /// The state is an import's stub, which the next read fills in.
+    #[serde(skip_serializing_if = "is_default")]
+    pub stub: bool,
+    /// For an instance, the data disks that Google would delete with it; for a disk, the instances that would take it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub flagged: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub passing: Passing,
+    /// Official's keys.
+    #[serde(skip)]
+    foreign: Map<String, Json>,
+}
+
+/// What one call of a run tells the next. It must never reach the state, where it would make a replacement look
+/// like a destroy.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Passing {
+    /// The process that planned a destroy.
+    pub destroy_token: Option<String>,
+    /// Summary and detail of why the old object must not be replaced, for the second half of a replacement's plan.
+    pub refusal: Option<(String, String)>,
+    /// The id of the object that replaces this one, if the plan knew it.
+    pub successor: Option<String>,
+    /// The disks that the successor is going to use.
+    pub successor_disks: Vec<String>,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+impl Private {
+    /// Data that cannot be read counts as none, which every use takes as the careful case.
+    pub fn read(bytes: &[u8]) -> (Self, Passing) {
+        let mut foreign: Map<String, Json> = serde_json::from_slice(bytes).unwrap_or_default();
+        let mut ours: Self =
+            foreign.remove(OUR_KEY).and_then(|ours| serde_json::from_value(ours).ok()).unwrap_or_default();
+        let passing = std::mem::take(&mut ours.passing);
+        (Self { foreign, ..ours }, passing)
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut all = self.foreign.clone();
+        all.insert(OUR_KEY.to_owned(), serde_json::to_value(self).unwrap_or_default());
+        Json::Object(all).to_string().into_bytes()
+    }
+
+    /// Whether a key of a map came with an import and has not been configured since.
+    pub fn inherited(&self, map: &str, key: &str) -> bool {
+        self.imported && !self.configured.contains(&format!("{map}.{key}"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn officials_keys_survive_and_a_token_does_not() {
+        let stored = br#"{"gcp":{"configured":["a"],"passing":{"destroy_token":"t"}},"schema_version":"6"}"#;
+        let (private, passing) = Private::read(stored);
+        assert_eq!(passing.destroy_token.as_deref(), Some("t"));
+        let written: Json = serde_json::from_slice(&private.to_bytes()).unwrap();
+        assert_eq!(written, serde_json::json!({"gcp": {"configured": ["a"]}, "schema_version": "6"}));
+    }
+
+    #[test]
+    fn unreadable_data_counts_as_none() {
+        for bytes in [&b""[..], b"null", b"[1]", br#"{"gcp":7}"#] {
+            assert_eq!(Private::read(bytes).0, Private::default());
+        }
+    }
+}

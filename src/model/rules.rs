@@ -1,0 +1,56 @@
+//! Named rules for changes whose effect depends on the values. An unknown may turn out to be anything.
+
+use super::catalog::{compute_disk as disk, compute_instance as instance};
+use super::value::{Object, Value};
+
+pub type Rule = fn(&Edit) -> Verdict;
+
+/// One attribute's change, within the resource before and after.
+pub struct Edit<'a> {
+    pub before: &'a Value,
+    pub after: &'a Value,
+    pub old: &'a Object,
+    pub new: &'a Object,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// As the attribute's `update` says.
+    InPlace,
+    Replace,
+    /// No change after all: the stored value stays.
+    Ignore,
+    Refuse {
+        summary: &'static str,
+        detail: String,
+    },
+}
+
+/// Compute Engine resizes a disk upwards only, and a replacement would lose its data.
+pub fn grows_only(edit: &Edit) -> Verdict {
+    match (edit.before.as_int(), edit.after.as_int()) {
+        (Some(before), Some(after)) if after < before => Verdict::Refuse {
+            summary: "A disk cannot shrink",
+            detail: format!(
+                "The disk has {before} GB and the configuration asks for {after} GB. Set the size to {before} or more. \
+                 To insist on a smaller, empty disk in place of a managed or boot disk, run `terraform taint` on this \
+                 resource and apply."
+            ),
+        },
+        _ => Verdict::InPlace,
+    }
+}
+
+/// Only a Hyperdisk changes its IOPS in place.
+pub fn hyperdisk_only(edit: &Edit) -> Verdict {
+    if edit.old.text(disk::TYPE).contains("hyperdisk") { Verdict::InPlace } else { Verdict::Replace }
+}
+
+/// The point of `metadata_startup_script` is a new VM for a new script. Moving the same script is no new script.
+pub fn startup_script(edit: &Edit) -> Verdict {
+    let script = |vm: &Object| match vm.value(instance::METADATA_STARTUP_SCRIPT) {
+        own if own.is_blank() => vm.get(instance::METADATA).get("startup-script").cloned(),
+        own => Some(own.clone()),
+    };
+    if script(edit.old) == script(edit.new) { Verdict::InPlace } else { Verdict::Replace }
+}

@@ -1,0 +1,163 @@
+//! The calls that an update consists of, and what each one sends. Plan and apply both ask here.
+
+use serde_json::{Map, Value as Json};
+
+use super::changes::{self, Change};
+use super::compare::same;
+use super::encode::{self, field_of, put, take};
+use super::schema::{Attribute, Block, Body, Call, Schema, Shape, Update};
+use super::value::{Object, Value};
+
+pub fn calls(schema: &Schema, changes: &[Change]) -> Vec<&'static Call> {
+    schema.calls.iter().copied().filter(|call| changes.iter().any(|change| change.is_by(call))).collect()
+}
+
+/// The object as it is now, with only the planned changes made, so that a change since the plan survives.
+pub fn rebase(block: &Block, prior: &Object, requested: &Object, live: &Object) -> Object {
+    let value = |attribute: &Attribute| {
+        let [prior, requested, live] = [prior, requested, live].map(|object| object.field(attribute.name));
+        let single = attribute.block().filter(|nested| attribute.limits.max_items == Some(1) || !nested.api_list);
+        if let Some(nested) = single
+            && let [Some(prior), Some(requested), Some(live)] =
+                [prior, requested, live].map(|value| value.objects().next())
+        {
+            return nested.value(vec![rebase(&nested.block, prior, requested, live)]);
+        }
+        match attribute.shape {
+            _ if attribute.write_only => requested.clone(),
+            _ if same(attribute, prior, requested) => live.clone(),
+            Shape::Map(_) => {
+                let (prior, requested, mut entries) = (prior.entries(), requested.entries(), live.entries().clone());
+                entries.retain(|key, _| requested.contains_key(key) || !prior.contains_key(key));
+                let changed = requested.iter().filter(|(key, value)| prior.get(*key) != Some(value));
+                entries.extend(changed.map(|(key, value)| (key.clone(), value.clone())));
+                Value::Map(entries)
+            }
+            _ if requested.is_null() => attribute.zero(),
+            _ => requested.clone(),
+        }
+    };
+    block.attributes.iter().map(|attribute| (attribute.name, value(attribute))).collect()
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Payload {
+    pub query: Vec<(String, String)>,
+    pub body: Option<Json>,
+}
+
+/// What `call` sends to bring the object from `live` to `target`; `None` if it has nothing to change.
+pub fn payload(schema: &Schema, call: &Call, remote: &Json, live: &Object, target: &Object) -> Option<Payload> {
+    let mut changes = changes::between(&schema.block, live, target);
+    changes.retain(|change| change.is_by(call));
+    if changes.is_empty() {
+        return None;
+    }
+    let whole = encode::resource(schema, target);
+    let mut query: Vec<_> =
+        call.query.iter().map(|(key, value)| (key.to_string(), plain(&encode::literal(*value)))).collect();
+    if let Some(mask) = call.mask {
+        query.extend(changes.iter().map(|change| (mask.to_owned(), field_of(&change.anchor).join("."))));
+        query.dedup();
+    }
+
+    let mut body = match call.body {
+        Body::Query | Body::Handler => {
+            let pair = |change: &Change| (field_of(&change.anchor).join("."), plain(&patch_value(&whole, change)));
+            query.extend(changes.iter().map(pair));
+            return Some(Payload { query, body: None });
+        }
+        Body::Attributes if !call.root.is_empty() => whole.pointer(call.root).cloned().unwrap_or(Map::new().into()),
+        Body::Attributes => {
+            let mut body = Json::Object(Map::new());
+            copy_attributes(&schema.block, call, &mut Vec::new(), &whole, &mut body);
+            body
+        }
+        Body::Changes => changes.iter().fold(Json::Object(Map::new()), |mut body, change| {
+            put(&mut body, &field_of(&change.anchor), patch_value(&whole, change));
+            body
+        }),
+        Body::Object => changes.iter().fold(remote.clone(), |mut body, change| {
+            let field = field_of(&change.anchor);
+            match encode::get(&whole, &field) {
+                Some(value) => put(&mut body, &field, value.clone()),
+                None => drop(take(&mut body, &field)),
+            }
+            body
+        }),
+    };
+    for dotted in call.copy {
+        let field: Vec<_> = dotted.split('.').collect();
+        let place = field.get(call.root.matches('/').count()..).unwrap_or_default();
+        if let Some(value) = encode::get(remote, &field) {
+            put(&mut body, place, value.clone());
+        }
+    }
+    Some(Payload { query, body: Some(body) })
+}
+
+fn plain(value: &Json) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+fn copy_attributes(block: &Block, call: &Call, chain: &mut Vec<&'static Attribute>, whole: &Json, body: &mut Json) {
+    for &attribute in block.attributes.iter().filter(|attribute| !attribute.api.is_empty()) {
+        chain.push(attribute);
+        let field = field_of(chain);
+        if matches!(attribute.update, Update::Call(own) if own == call) {
+            if let Some(value) = encode::get(whole, &field) {
+                put(body, &field, value.clone());
+            }
+        } else if let Some(nested) = attribute.block().filter(|nested| !nested.api_list) {
+            copy_attributes(&nested.block, call, chain, whole, body);
+        }
+        chain.pop();
+    }
+}
+
+/// In a merge patch, what is left out stays. So what goes has to be said: as an empty list, or as null.
+fn patch_value(whole: &Json, change: &Change) -> Json {
+    let sent = encode::get(whole, &field_of(&change.anchor)).cloned();
+    match change.anchor.last().map(|attribute| attribute.shape) {
+        Some(Shape::Map(_)) => {
+            let mut entries: Map<_, _> = change.before.entries().keys().map(|key| (key.clone(), Json::Null)).collect();
+            entries.extend(
+                sent.iter().filter_map(Json::as_object).flatten().map(|(key, value)| (key.clone(), value.clone())),
+            );
+            entries.into()
+        }
+        Some(Shape::List(_) | Shape::Set(_)) => sent.unwrap_or(Json::Array(Vec::new())),
+        Some(Shape::Nested(nested)) if nested.api_list => sent.unwrap_or(Json::Array(Vec::new())),
+        _ => sent.unwrap_or_default(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::model::catalog::compute_disk as disk;
+
+    fn labels(pairs: &[(&str, &str)]) -> Object {
+        let entries = pairs.iter().map(|(key, value)| (key.to_string(), Value::from(*value)));
+        Object::default().with(disk::EFFECTIVE_LABELS, Value::Map(entries.collect()))
+    }
+
+    #[test]
+    fn a_label_added_since_the_plan_survives_the_update() {
+        let (prior, planned) = (labels(&[("old", "1")]), labels(&[("new", "2")]));
+        let live = labels(&[("old", "1"), ("foreign", "3")]);
+        let target = rebase(&disk::SCHEMA.block, &prior, &planned, &live);
+        let sent = payload(&disk::SCHEMA, &disk::calls::SET_LABELS, &json!({"labelFingerprint": "f"}), &live, &target);
+        assert_eq!(sent.unwrap().body, Some(json!({"labels": {"new": "2", "foreign": "3"}, "labelFingerprint": "f"})));
+    }
+
+    #[test]
+    fn a_call_with_nothing_left_to_change_is_skipped() {
+        let [small, large] = [10, 20].map(|size: i64| Object::default().with(disk::SIZE, size));
+        let sent = |live| payload(&disk::SCHEMA, &disk::calls::RESIZE, &json!({}), live, &large);
+        assert_eq!(sent(&small).unwrap().body, Some(json!({"sizeGb": "20"})));
+        assert_eq!(sent(&large), None);
+    }
+}
