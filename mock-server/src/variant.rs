@@ -36,7 +36,8 @@ variants! {
     ReadOnlyAutoDeleteRefused = "read-only-auto-delete-refused": "Auto-delete on a read-only attachment is refused.",
     ReadOnlyAutoDeleteReadsFalse = "read-only-auto-delete-reads-false":
         "Auto-delete on a read-only attachment reads back as false.",
-    SharedDiskKeptSilently = "shared-disk-kept-silently": "A flagged disk that another VM uses is kept with no warning.",
+    SharedDiskKeptSilently = "shared-disk-kept-silently":
+        "A flagged disk that another VM uses is kept with no warning.",
     SharedDiskFailsDelete = "shared-disk-fails-delete": "A flagged disk that another VM uses fails the VM's deletion.",
     UnknownDeviceFailsOperation = "unknown-device-fails-operation":
         "setDiskAutoDelete on an unknown device fails the operation instead of the request.",
@@ -52,7 +53,8 @@ variants! {
     RequestIdForgotten = "request-id-forgotten": "A repeated requestId is treated as a new request.",
     WaitReturnsAtOnce = "wait-returns-at-once": "operations.wait returns without waiting.",
     OperationBrieflyMissing = "operation-briefly-missing": "The first read of each operation gives 404.",
-    ParallelWritesRefused = "parallel-writes-refused": "A write to a busy VM gives resourceNotReady instead of queueing.",
+    ParallelWritesRefused = "parallel-writes-refused":
+        "A write to a busy VM gives resourceNotReady instead of queueing.",
     LiveSchedulingRefused = "live-scheduling-refused": "setScheduling is refused on a running VM.",
     SameSizeResizeRefused = "same-size-resize-refused": "Resizing a disk to its current size is refused.",
     ListsLag = "lists-lag": "Lists leave out objects that were just created.",
@@ -70,9 +72,12 @@ variants! {
     SqlNameReserved = "sql-name-reserved": "The name of a deleted Cloud SQL instance cannot be used again.",
     SqlFailedCreateRemains = "sql-failed-create-remains": "A failed Cloud SQL create leaves the instance as FAILED.",
     SqlStoppedRefusesChanges = "sql-stopped-refuses-changes": "A stopped Cloud SQL instance refuses changes.",
-    SqlListsReordered = "sql-lists-reordered": "Cloud SQL returns flags, networks, users and the like in reverse order.",
-    SqlReplicaNotSmaller = "sql-replica-not-smaller": "A Cloud SQL primary cannot have a larger tier than its replicas.",
-    SqlExistingUserRefused = "sql-existing-user-refused": "Inserting a Cloud SQL user twice gives 409, not an overwrite.",
+    SqlListsReordered = "sql-lists-reordered":
+        "Cloud SQL returns flags, networks, users and the like in reverse order.",
+    SqlReplicaNotSmaller = "sql-replica-not-smaller":
+        "A Cloud SQL primary cannot have a larger tier than its replicas.",
+    SqlExistingUserRefused = "sql-existing-user-refused":
+        "Inserting a Cloud SQL user twice gives 409, not an overwrite.",
     SqlFinalBackupSettingWins = "sql-final-backup-setting-wins": "finalBackupConfig overrides enableFinalBackup.",
     SqlFinalBackupConflictRefused = "sql-final-backup-conflict-refused":
         "An enableFinalBackup that contradicts finalBackupConfig is refused.",

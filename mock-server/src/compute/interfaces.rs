@@ -96,7 +96,6 @@ fn assign_ipv6(change: &Change, interface: &mut Value, subnetwork: &Value) -> Ou
         interface.or_default("internalIpv6PrefixLength", 96);
         return Ok(());
     }
-    interface.or_default("ipv6AccessConfigs", json!([{}]));
     for config in interface.list_mut("ipv6AccessConfigs") {
         config.merge(&json!({ "kind": "compute#accessConfig", "type": "DIRECT_IPV6" }));
         config.or_default("name", "external-ipv6");

@@ -77,10 +77,10 @@ pub(super) fn finish(world: &mut World, mut operation: Value, outcome: ApiResult
         Ok(warnings) => operation["warnings"] = warnings.into(),
         Err(error) => {
             let status = axum::http::StatusCode::from_u16(error.status).ok();
+            let cause =
+                json!({"code": error.operation_code(), "message": error.message, "errorDetails": error.details});
             operation.merge(&json!({
-                "error": {
-                    "errors": [{"code": error.operation_code(), "message": error.message, "errorDetails": error.details}],
-                },
+                "error": { "errors": [cause] },
                 "httpErrorStatusCode": error.status,
                 "httpErrorMessage": status.and_then(|status| status.canonical_reason()).map(str::to_uppercase),
             }));

@@ -75,7 +75,7 @@ pub(super) fn zone(project: &str, name: &str) -> Option<Value> {
         "description": name,
         "status": "UP",
         "region": paths::link(&format!("projects/{project}/regions/{}", find_zone(name)?.name)),
-        "availableCpuPlatforms": ["Intel Broadwell", "Intel Skylake", "Intel Cascade Lake", "Intel Ice Lake", "AMD Milan"],
+        "availableCpuPlatforms": ["Intel Skylake", "Intel Cascade Lake", "Intel Ice Lake", "AMD Milan"],
     }))
 }
 

@@ -81,7 +81,7 @@ fn an_existing_disk_is_attached_in_place_of_a_new_one() {
 fn a_failed_insert_removes_its_disks_or_leaves_them() {
     for (variants, left) in [(&[][..], vec![]), (&[Variant::FailedInsertLeavesDisks], vec![path("disks/vm")])] {
         let demo = project(variants);
-        demo.inject(Rule::new(Fault::FailedOperation("ZONE_RESOURCE_POOL_EXHAUSTED".into())));
+        demo.inject(Rule::new(Fault::FailedOperation("ZONE_RESOURCE_POOL_EXHAUSTED")));
         let insert = signed_in(&demo, "POST", &format!("/compute/v1/{}", path("instances")));
         let operation = demo.reread(&send(insert.json(&vm("vm", &[], Value::Null))).1);
         assert_eq!(column(&operation["error"]["errors"], "code"), ["ZONE_RESOURCE_POOL_EXHAUSTED"]);

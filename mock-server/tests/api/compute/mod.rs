@@ -6,6 +6,7 @@ mod backups;
 mod disks;
 mod front_end;
 mod instances;
+mod junk;
 mod lists;
 mod networking;
 mod operations;
