@@ -75,10 +75,9 @@ fn complete_schedule(policy: &mut Value) -> Outcome {
     };
     for window in windows {
         let start = window.str("startTime");
-        if !start.strip_suffix(":00").is_some_and(|hour| hour.parse::<u8>().is_ok_and(|hour| hour < 24)) {
-            return Err(invalid(FIELD, start, "The start time must be a full hour, as in 04:00."));
-        }
-        window.merge(&json!({ "duration": "PT14400S" }));
+        let hour = start.strip_suffix(":00").and_then(|hour| hour.parse::<u8>().ok()).filter(|hour| *hour < 24);
+        let hour = hour.ok_or_else(|| invalid(FIELD, start, "The start time must be a full hour, as in 04:00."))?;
+        window.merge(&json!({ "startTime": format!("{hour:02}:00"), "duration": "PT14400S" }));
     }
     Ok(())
 }

@@ -65,7 +65,8 @@ fn a_schedule_attaches_to_disks_once_and_stays_while_attached() {
         json!({"name": "nightly", "snapshotSchedulePolicy": {"schedule": schedule}})
     };
     assert_eq!(demo.try_post(&policies, daily("04:30")), "400 invalid");
-    demo.post(&policies, daily("04:00"));
+    demo.post(&policies, daily("4:00"));
+    assert_eq!(demo.get(&policy)["snapshotSchedulePolicy"]["schedule"]["dailySchedule"]["startTime"], "04:00");
     demo.add_vm("vm", &[]);
 
     let body = json!({"resourcePolicies": [policy]});
