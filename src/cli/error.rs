@@ -1,0 +1,31 @@
+//! Why a command stops.
+
+use std::io;
+
+use crate::api;
+
+#[derive(Debug, thiserror::Error)]
+pub(super) enum Error {
+    #[error(transparent)]
+    Api(#[from] api::Error),
+    #[error("Cannot {action}: {source}")]
+    Io { action: String, source: io::Error },
+    #[error("Cannot use {file}: {problem}")]
+    BadFile { file: String, problem: String },
+    #[error("There is no home folder to install into. Set HOME, or pass --plugin-dir")]
+    NoHome,
+    #[error("No project is given. Pass --project, or set GOOGLE_PROJECT")]
+    NoProject,
+    #[error("There is no zone or region named \"{0}\". `gcloud compute zones list` shows them")]
+    UnknownZone(String),
+    #[error("Nothing was deleted, because there is no terminal to ask on. Pass --yes to delete without asking")]
+    CannotAsk,
+    #[error("Nothing was deleted")]
+    Declined,
+}
+
+impl Error {
+    pub fn io(action: impl Into<String>, source: io::Error) -> Self {
+        Self::Io { action: action.into(), source }
+    }
+}

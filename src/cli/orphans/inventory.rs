@@ -1,0 +1,160 @@
+//! Listing a project: its disks, how they are attached, and what could not be listed.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use indicatif::ProgressBar;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use super::disk::Disk;
+use super::groups::Groups;
+use super::link::{Link, last_part, region_of};
+use crate::api::{self, Client, Request, Service, Warning};
+use crate::cli::Error;
+
+#[derive(Debug, clap::Args)]
+pub(super) struct Filter {
+    /// Only disks in this zone or region; repeat for several
+    #[arg(long = "zone", value_name = "ZONE", value_delimiter = ',')]
+    zones: Vec<String>,
+    /// Only disks with this label; repeat to require several
+    #[arg(long = "label", value_name = "KEY[=VALUE]")]
+    labels: Vec<String>,
+}
+
+impl Filter {
+    fn admits(&self, disk: &Disk) -> bool {
+        let places = || [&*disk.link.location, disk.link.region()].into_iter().chain(disk.replica_zones());
+        let has_label = |wanted: &String| match wanted.split_once('=') {
+            Some((key, value)) => disk.label(key) == Some(value),
+            None => disk.label(wanted).is_some(),
+        };
+        (self.zones.is_empty() || self.zones.iter().any(|zone| places().any(|place| place == zone)))
+            && self.labels.iter().all(has_label)
+    }
+
+    /// Whether a gap in a list, such as `zones/us-east1-b`, can hide something about a wanted disk.
+    fn is_affected_by(&self, gap: &str) -> bool {
+        let Some(region) = region_of_gap(gap) else { return true };
+        self.zones.is_empty() || self.zones.iter().any(|zone| zone == region || region_of(zone) == region)
+    }
+}
+
+/// The region that a gap in a list lies in, unless Google gave only a warning.
+pub(super) fn region_of_gap(gap: &str) -> Option<&str> {
+    match gap.rsplit('/').collect::<Vec<_>>().as_slice() {
+        [zone, "zones", ..] => Some(region_of(zone)),
+        [region, "regions", ..] => Some(region),
+        _ => None,
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Inventory {
+    pub disks: Vec<Disk>,
+    pub attachments: HashMap<Link, Vec<Attachment>>,
+    pub groups: Groups,
+    pub gaps: Vec<String>,
+}
+
+/// A disk's place on a VM.
+#[derive(Debug)]
+pub(super) struct Attachment {
+    pub vm: Link,
+    pub device_name: String,
+    pub auto_delete: bool,
+    pub read_only: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Instance {
+    self_link: Link,
+    #[serde(default)]
+    disks: Vec<AttachedDisk>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct AttachedDisk {
+    /// Absent on a local SSD.
+    source: Option<Link>,
+    device_name: String,
+    auto_delete: bool,
+    mode: String,
+}
+
+pub(super) async fn take(
+    client: &Client,
+    project: &str,
+    filter: &Filter,
+    progress: &ProgressBar,
+) -> Result<Inventory, Error> {
+    let mut disks = Vec::new();
+    let list_disks = aggregated(client, project, "disks", |disk: Disk| {
+        progress.inc(1);
+        disks.extend(filter.admits(&disk).then_some(disk));
+    });
+    let mut attachments: HashMap<_, Vec<_>> = HashMap::new();
+    let list_instances = aggregated(client, project, "instances", |instance: Instance| {
+        for AttachedDisk { source, device_name, auto_delete, mode } in instance.disks {
+            let Some(source) = source else { continue };
+            let vm = instance.self_link.clone();
+            let attachment = Attachment { vm, device_name, auto_delete, read_only: mode == "READ_ONLY" };
+            attachments.entry(source).or_insert_with(|| Vec::with_capacity(1)).push(attachment);
+        }
+    });
+    let (of_disks, of_instances, groups) = tokio::try_join!(list_disks, list_instances, Groups::list(client, project))?;
+
+    // A mistyped zone would otherwise pass for one without orphans.
+    if let Some(zone) = filter.zones.iter().find(|zone| of_disks.gaps.is_empty() && !of_disks.places.contains(*zone)) {
+        return Err(Error::UnknownZone(zone.clone()));
+    }
+    let gaps: BTreeSet<_> = of_disks.gaps.iter().chain(&of_instances.gaps).chain(&groups.gaps).collect();
+    let gaps = gaps.into_iter().filter(|gap| filter.is_affected_by(gap));
+    let gaps = gaps.map(|gap| format!("Google could not list {gap}")).collect();
+    Ok(Inventory { disks, attachments, groups, gaps })
+}
+
+/// The zones and regions that a list spoke of, and those that it could not read.
+#[derive(Default)]
+pub(super) struct Coverage {
+    places: BTreeSet<String>,
+    pub gaps: BTreeSet<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(bound = "T: DeserializeOwned")]
+struct Page<T> {
+    #[serde(default)]
+    items: BTreeMap<String, Scope<T>>,
+}
+
+#[derive(Deserialize)]
+#[serde(bound = "T: DeserializeOwned")]
+struct Scope<T> {
+    #[serde(default, rename = "disks", alias = "instances", alias = "instanceGroupManagers")]
+    objects: Vec<T>,
+    warning: Option<Warning>,
+}
+
+/// Hands over each object of a collection, from every zone and region, holding one page at a time.
+pub(super) async fn aggregated<T: DeserializeOwned>(
+    client: &Client,
+    project: &str,
+    collection: &str,
+    mut receive: impl FnMut(T),
+) -> Result<Coverage, api::Error> {
+    let request = Request::get(Service::Compute, "projects").child(project).child("aggregated").child(collection);
+    let mut pages = client.pages(request.query("returnPartialSuccess", true));
+    let mut coverage = Coverage::default();
+    while let Some(page) = pages.next::<Page<T>>().await? {
+        for (name, scope) in page.items {
+            scope.objects.into_iter().for_each(&mut receive);
+            coverage.places.insert(last_part(&name).into());
+            coverage.gaps.extend(scope.warning.filter(Warning::hides_items).map(|_| name));
+        }
+    }
+    coverage.gaps.extend(pages.gaps().iter().cloned());
+    Ok(coverage)
+}

@@ -1,0 +1,103 @@
+//! The address of a zonal or regional object, read from any of its spellings.
+
+use std::fmt;
+
+use serde::{Deserialize, Deserializer, de};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) struct Link {
+    pub project: Box<str>,
+    /// A zone, or a region if `regional`.
+    pub location: Box<str>,
+    pub regional: bool,
+    pub name: Box<str>,
+}
+
+impl Link {
+    /// Reads a URL or a path from `projects/` on.
+    pub fn parse(text: &str) -> Option<Self> {
+        match text.rsplit('/').collect::<Vec<_>>().as_slice() {
+            [name, _, location, scope @ ("zones" | "regions"), project, "projects", ..] => Some(Self {
+                project: (*project).into(),
+                location: (*location).into(),
+                regional: *scope == "regions",
+                name: (*name).into(),
+            }),
+            _ => None,
+        }
+    }
+
+    /// Also reads `zones/Z/disks/NAME` and a bare name, taking what they leave out from `self`.
+    pub fn resolve(&self, text: &str) -> Option<Self> {
+        if !text.contains('/') {
+            return Some(Self { name: text.into(), ..self.clone() });
+        }
+        Self::parse(text).or_else(|| Self::parse(&format!("projects/{}/{text}", self.project)))
+    }
+
+    /// The API path of the object, given its collection, such as `disks`.
+    pub fn path(&self, collection: &str) -> String {
+        format!("projects/{}/{}s/{}/{collection}/{}", self.project, self.scope(), self.location, self.name)
+    }
+
+    pub fn scope(&self) -> &'static str {
+        if self.regional { "region" } else { "zone" }
+    }
+
+    pub fn region(&self) -> &str {
+        if self.regional { &self.location } else { region_of(&self.location) }
+    }
+
+    /// The object's name and place as `gcloud` takes them.
+    pub fn gcloud_arguments(&self) -> String {
+        format!("{} --project={} --{}={}", self.name, self.project, self.scope(), self.location)
+    }
+}
+
+impl fmt::Display for Link {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}/{}", self.project, self.location, self.name)
+    }
+}
+
+impl<'de> Deserialize<'de> for Link {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::parse(&String::deserialize(deserializer)?).ok_or_else(|| de::Error::custom("not a link"))
+    }
+}
+
+pub(super) fn region_of(zone: &str) -> &str {
+    zone.rsplit_once('-').map_or(zone, |(region, _)| region)
+}
+
+pub(super) fn last_part(link: &str) -> &str {
+    link.rsplit('/').next().unwrap_or(link)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    #[test]
+    fn every_spelling_of_a_disk_is_the_same_link() {
+        let vm = Link::parse("projects/p/zones/z/instances/vm").unwrap();
+        let disk = "projects/p/zones/z/disks/d";
+        for text in ["d", "zones/z/disks/d", disk, &format!("https://www.googleapis.com/compute/beta/{disk}")] {
+            assert_eq!(vm.resolve(text).unwrap().path("disks"), disk);
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn whatever_is_read_can_be_written_and_read_again(text in r"((projects|zones|regions)/\PC{0,2}/|\PC{0,3}/){0,5}\PC{0,3}") {
+            if let Some(link) = Link::parse(&text) {
+                prop_assert_eq!(Link::parse(&link.path("disks")), Some(link));
+            }
+        }
+    }
+}

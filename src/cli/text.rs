@@ -1,0 +1,61 @@
+//! Text in and out: files as people save them, and other people's words kept harmless on a screen.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use super::Error;
+
+/// Reads a file, or standard input for `-`, and parses it. A byte-order mark selects UTF-16.
+pub(super) fn load<T>(
+    kind: &str,
+    path: &Path,
+    limit_mib: u64,
+    parse: impl FnOnce(&str) -> Result<T, String>,
+) -> Result<T, Error> {
+    let from_input = path == Path::new("-");
+    let bad_file = |problem| {
+        let name = if from_input { "on standard input".into() } else { path.display().to_string() };
+        Error::BadFile { file: format!("the {kind} {name}"), problem }
+    };
+    let limit = limit_mib << 20;
+    let mut bytes = Vec::new();
+    let mut read = |source: &mut dyn Read| source.take(limit + 1).read_to_end(&mut bytes);
+    let length =
+        if from_input { read(&mut io::stdin()) } else { File::open(path).and_then(|mut file| read(&mut file)) };
+    if length.map_err(|error| bad_file(format!("it cannot be read: {error}")))? as u64 > limit {
+        return Err(bad_file(format!("it is larger than the limit of {limit_mib} MiB")));
+    }
+    parse(&encoding_rs::UTF_8.decode(&bytes).0).map_err(bad_file)
+}
+
+/// Whether a terminal would act on the character, or reorder the line around it, instead of showing it.
+pub(super) fn is_active(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// The text on one line, with active characters spelled out.
+pub(super) fn printable(text: &str) -> Cow<'_, str> {
+    escape(text, |character| character.escape_default().to_string())
+}
+
+/// Replaces each active character.
+pub(super) fn escape(text: &str, spell: impl Fn(char) -> String) -> Cow<'_, str> {
+    if !text.contains(is_active) {
+        return text.into();
+    }
+    text.chars().map(|character| if is_active(character) { spell(character) } else { character.into() }).collect()
+}
+
+/// Writes a line to standard error.
+pub(super) fn tell(message: impl Display) {
+    // With standard error closed there is nobody left to tell, and a sweep must not stop halfway for that.
+    let _ = writeln!(io::stderr(), "{}", printable(&message.to_string()));
+}
+
+/// "1 disk", "2 disks".
+pub(super) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
