@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::error::{Cause, Error};
 
-const ESCAPED_IN_NAME: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+pub(super) const ESCAPED_IN_NAME: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 /// A colon sets off a custom method, as in `projects/p:pointInTimeRestore`.
 const ESCAPED_IN_PATH: &AsciiSet = &ESCAPED_IN_NAME.remove(b':');
 

@@ -1,7 +1,10 @@
 //! What users do, on a real engine: one module per subject. The `acceptance_tests` crate documents the harness.
 
+mod credentials;
 mod demo;
 mod harness;
+mod install;
 mod official_on_mock;
+mod orphans;
 mod schema_discovery;
 mod schema_parity;

@@ -6,6 +6,8 @@ use reqwest::{Method, Url};
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::{Value, json};
 
+use super::aws::Aws;
+use super::executable::Executable;
 use super::file::{self, Fields};
 use super::source::{Grant, OAuthClient, unusable};
 use crate::api::http::{self, Http};
@@ -26,6 +28,8 @@ pub(super) struct Federation {
 enum Subject {
     Given(SecretString),
     File(PathBuf),
+    Aws(Box<Aws>),
+    Executable(Executable),
     Url { url: Url, headers: Vec<(String, SecretString)> },
 }
 
@@ -46,14 +50,18 @@ impl Federation {
         let source = file.object("credential_source");
         let subject = if let Some(path) = source.optional("file") {
             Subject::File(path.into())
-        } else if source.optional("url").is_some() && source.optional("environment_id").is_none() {
+        } else if source.optional("environment_id") == Some("aws1") {
+            Subject::Aws(Box::new(Aws::from_source(source)?))
+        } else if source.0.get("executable").is_some() {
+            Subject::Executable(Executable::from_file(file)?)
+        } else if source.optional("url").is_some() {
             let headers = source.0["headers"].as_object().into_iter().flatten();
             let headers = headers.filter_map(|(name, value)| Some((name.clone(), value.as_str()?.into()))).collect();
             Subject::Url { url: source.url("url")?, headers }
         } else {
-            return Err("its credential_source is not a file or a URL; AWS, executable and certificate sources are \
-                        not supported. Pass the output of `gcloud auth print-access-token` as access_token instead"
-                .into());
+            return Err(
+                "its credential_source is not a file, a URL, a program or AWS; certificates are not supported".into()
+            );
         };
         let format = source.object("format");
         let wrapped = format.optional("type") == Some("json");
@@ -92,6 +100,8 @@ impl Federation {
     async fn subject_token(&self, http: &Http, attempt: u32) -> Result<SecretString, Error> {
         let text = match &self.subject {
             Subject::Given(token) => token.clone(),
+            Subject::Aws(aws) => aws.subject_token(http, &self.audience, attempt).await?,
+            Subject::Executable(executable) => executable.subject_token().await.map_err(unusable)?,
             Subject::File(path) => file::read(path)
                 .map_err(|cause| unusable(format!("it takes its token from {}, and {cause}", path.display())))?,
             Subject::Url { url, headers } => {

@@ -1,5 +1,7 @@
 //! Access tokens: where they come from, and a cache that fetches one at a time.
 
+mod aws;
+mod executable;
 mod federation;
 mod file;
 mod lookup;

@@ -114,7 +114,7 @@ impl Report {
 
     /// The rows whose disks still exist.
     pub fn remaining(&self) -> impl Iterator<Item = &Row> {
-        self.rows.iter().filter(|row| !matches!(row.sweep, Some(Outcome::Deleted { .. })))
+        self.rows.iter().filter(|row| !matches!(row.sweep, Some(Outcome::Deleted { .. } | Outcome::Gone)))
     }
 
     pub fn total(&self, status: Status) -> Total {

@@ -20,7 +20,11 @@ const TIME_FOR_A_DISK: Duration = Duration::from_hours(12);
 
 #[derive(Debug)]
 pub(super) enum Outcome {
-    Deleted { snapshot: Option<String> },
+    Deleted {
+        snapshot: Option<String>,
+    },
+    /// Something else deleted it first.
+    Gone,
     Spared(&'static str),
     Failed(String),
 }
@@ -29,6 +33,7 @@ impl Outcome {
     pub fn name(&self) -> &'static str {
         match self {
             Self::Deleted { .. } => "deleted",
+            Self::Gone => "gone",
             Self::Spared(_) => "spared",
             Self::Failed(_) => "failed",
         }
@@ -37,7 +42,7 @@ impl Outcome {
     /// Why the disk is still there.
     pub fn reason(&self) -> Option<&str> {
         match self {
-            Self::Deleted { .. } => None,
+            Self::Deleted { .. } | Self::Gone => None,
             Self::Spared(reason) => Some(reason),
             Self::Failed(reason) => Some(reason),
         }
@@ -99,21 +104,21 @@ fn confirm(report: &Report, due: &[&Row], arguments: &Arguments) -> Result<(), E
 
 /// An error is the outcome that ended the work early.
 async fn sweep(client: &Client, listed: &Disk, arguments: &Arguments) -> Result<Outcome, Outcome> {
+    let Some(disk) = look_again(client, listed, arguments).await? else { return Ok(Outcome::Gone) };
     let mut snapshot = None;
-    if let Some(disk) = look_again(client, listed, arguments).await? {
-        if !arguments.no_snapshot || disk.demands_snapshot() {
-            let taken = snapshot::secure(client, &disk).await;
-            snapshot = Some(taken.map_err(|error| Outcome::Failed(format!("its snapshot failed: {error}")))?);
-            // A snapshot takes long enough for somebody to use the disk and leave again.
-            look_again(client, listed, arguments).await?;
-        }
-        match client.write(Request::delete(Service::Compute, disk.link.path("disks"))).await {
-            Err(error) if error.is_in_use() => return Err(Outcome::Spared("it is attached")),
-            Err(error) if !error.is_not_found() => return Err(failed("the delete", &error)),
-            _ => {}
+    if !arguments.no_snapshot || disk.demands_snapshot() {
+        let taken = snapshot::secure(client, &disk).await;
+        snapshot = Some(taken.map_err(|error| Outcome::Failed(format!("its snapshot failed: {error}")))?);
+        // A snapshot takes long enough for somebody to use the disk and leave again.
+        if look_again(client, listed, arguments).await?.is_none() {
+            return Ok(Outcome::Deleted { snapshot });
         }
     }
-    Ok(Outcome::Deleted { snapshot })
+    match client.write(Request::delete(Service::Compute, disk.link.path("disks"))).await {
+        Err(error) if error.is_in_use() => Err(Outcome::Spared("it is attached")),
+        Err(error) if !error.is_not_found() => Err(failed("the delete", &error)),
+        _ => Ok(Outcome::Deleted { snapshot }),
+    }
 }
 
 /// The disk as it is now, if it is still what the user agreed to delete. `None` if it is gone.
@@ -145,7 +150,8 @@ fn announce(disk: &Disk, outcome: &Outcome) {
     match outcome {
         Outcome::Deleted { snapshot: Some(name) } => tell(format_args!("Deleted {link}; its snapshot is {name}.")),
         Outcome::Deleted { snapshot: None } => tell(format_args!("Deleted {link}.")),
+        Outcome::Gone => tell(format_args!("{link} is already gone.")),
         Outcome::Spared(reason) => tell(format_args!("Spared {link}: {reason}.")),
-        Outcome::Failed(reason) => tell(format_args!("Error: {link} is kept, because {reason}")),
+        Outcome::Failed(reason) => tell(format_args!("Error: {link} was not swept, because {reason}")),
     }
 }
