@@ -1,4 +1,4 @@
-//! Compiles `schemas/` into static tables.
+//! Compiles `schemas/` into static tables, and `proto/` into gRPC servers.
 
 #[path = "build/check.rs"]
 mod check;
@@ -6,6 +6,8 @@ mod check;
 mod emit;
 #[path = "build/load.rs"]
 mod load;
+#[path = "build/protocol.rs"]
+mod protocol;
 #[path = "build/spec.rs"]
 mod spec;
 
@@ -29,5 +31,5 @@ fn build() -> Result<(), Box<dyn Error>> {
     let files = load::all()?;
     files.iter().try_for_each(check::file)?;
     std::fs::write(out.join("catalog.rs"), emit::catalog(&files))?;
-    Ok(())
+    protocol::compile()
 }

@@ -11,6 +11,7 @@ pub mod diagnostic;
 pub mod duration;
 pub mod encode;
 pub mod formats;
+pub mod functions;
 pub mod guards;
 pub mod handle;
 pub mod image;
@@ -25,6 +26,7 @@ pub mod private;
 pub mod proposal;
 pub mod rules;
 pub mod schema;
+pub mod state_json;
 pub mod steps;
 #[cfg(test)]
 pub(crate) mod testing;

@@ -1,0 +1,57 @@
+//! What the protocol layer needs from a provider, in the model's terms.
+
+use crate::model::{Diagnostic, Object, Schema};
+//OUTCOME
+#[derive(Default)]
+pub struct Outcome {
+    pub state: Option<Object>,
+    pub private: Vec<u8>,
+    pub requires_replace: Vec<crate::model::Path>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+//END
+
+/// `None` is a null object, and `module` is the `module_name` of a `provider_meta` block.
+pub trait Backend: Send + Sync + 'static {
+    /// Checks a configuration of any kind, the provider block included.
+    fn validate(&self, schema: &'static Schema, config: &Object, write_only_allowed: bool) -> Vec<Diagnostic>;
+
+    fn configure(&self, config: &Object) -> Vec<Diagnostic>;
+
+    /// Without a configuration, plans a destroy.
+    fn plan(&self, schema: &'static Schema, prior: Option<&Object>, config: Option<&Object>, private: &[u8])
+    -> Outcome;
+
+    fn read(
+        &self,
+        schema: &'static Schema,
+        state: Object,
+        private: &[u8],
+        module: Option<&str>,
+    ) -> impl Future<Output = Outcome> + Send;
+
+    fn apply(
+        &self,
+        schema: &'static Schema,
+        prior: Option<Object>,
+        planned: Option<Object>,
+        config: Option<Object>,
+        private: &[u8],
+        module: Option<&str>,
+    ) -> impl Future<Output = Outcome> + Send;
+
+    fn import_id(&self, schema: &'static Schema, id: &str) -> Outcome;
+
+    fn import_identity(&self, schema: &'static Schema, identity: Object) -> Outcome;
+
+    /// Reads a data source or opens an ephemeral resource.
+    fn look_up(
+        &self,
+        schema: &'static Schema,
+        config: Object,
+        module: Option<&str>,
+    ) -> impl Future<Output = Outcome> + Send;
+
+    /// Asks the calls in flight to end soon, and returns at once.
+    fn stop(&self);
+}

@@ -1,0 +1,28 @@
+//! Plugin protocol 6: what an engine starts and talks to.
+//!
+//! [`serve`] runs the process (`server`, `socket`, `tls`, `logging`). `service` turns each call into one of a
+//! [`Backend`], with `msgpack`, `wire` and `schemas` converting on the way and `panics` as the safety net.
+//!
+//! A message from the engine may hold 64 MiB, and a value in it may be nested 32 levels deep.
+
+mod backend;
+mod logging;
+mod msgpack;
+mod panics;
+mod schemas;
+mod server;
+mod service;
+mod socket;
+mod tls;
+mod wire;
+
+pub use backend::{Backend, Outcome};
+pub use server::{serve, started_by_engine};
+
+mod proto {
+    tonic::include_proto!("tfplugin6");
+}
+
+mod controller {
+    tonic::include_proto!("plugin");
+}

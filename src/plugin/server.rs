@@ -1,0 +1,129 @@
+//! The life of a plugin process: handshake, connections and the ways it ends.
+
+use std::io::{self, Write};
+use std::os::unix::process::parent_id;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
+use std::{env, error};
+
+use hyper::server::conn::http2;
+use hyper_util::rt::{TokioExecutor, TokioIo};
+use hyper_util::service::TowerToHyperService;
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::net::UnixStream;
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::Notify;
+use tokio_rustls::TlsAcceptor;
+use tonic::service::Routes;
+use tonic::{Request, Response, Status};
+
+use super::controller::Nothing;
+use super::controller::grpc_controller_server::{GrpcController, GrpcControllerServer};
+use super::proto::provider_server::ProviderServer;
+use super::service::Service;
+use super::socket::{self, Socket};
+use super::{Backend, logging, panics, tls};
+
+const COOKIE: &str = "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2";
+const PROTOCOL: &str = "6";
+/// The largest real object, an instance with all the metadata that Google allows, is under 1 MiB.
+const MAX_MESSAGE_BYTES: usize = 64 << 20;
+const PARENT_CHECK_INTERVAL: Duration = Duration::from_millis(250);
+
+#[derive(Debug, thiserror::Error)]
+enum Error {
+    #[error("this provider needs plugin protocol {PROTOCOL}: use Terraform 1.0 or later, or OpenTofu")]
+    Protocol,
+    #[error(transparent)]
+    Socket(#[from] socket::Error),
+    #[error(transparent)]
+    Tls(#[from] tls::Error),
+    #[error("cannot serve the engine: {0}")]
+    Io(#[from] io::Error),
+}
+
+pub fn started_by_engine() -> bool {
+    env::var_os("TF_PLUGIN_MAGIC_COOKIE").is_some_and(|cookie| cookie == COOKIE)
+}
+
+/// Serves the engine that started this process, until it says to stop or is gone.
+pub fn serve(backend: impl Backend) -> ExitCode {
+    panics::install_hook();
+    logging::start();
+    match run(backend) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            // The engine quotes the line that it got instead of a handshake, and hides standard error.
+            let _ = writeln!(io::stdout(), "{error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(backend: impl Backend) -> Result<(), Error> {
+    // Calls mostly wait, and the engine needs the other cores far more than we do.
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let result = runtime.block_on(listen(backend));
+    // The engine waits for this process to end, so open streams and name lookups are left behind.
+    runtime.shutdown_background();
+    result
+}
+
+async fn listen(backend: impl Backend) -> Result<(), Error> {
+    let engine = parent_id();
+    if env::var("PLUGIN_PROTOCOL_VERSIONS").is_ok_and(|offered| !offered.split(',').any(|one| one == PROTOCOL)) {
+        return Err(Error::Protocol);
+    }
+    // Both can reach the whole process group. The engine answers them with `StopProvider`, and needs our results.
+    let _ignored = [signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?];
+
+    let engine_certificate = env::var("PLUGIN_CLIENT_CERT").ok().filter(|pem| !pem.is_empty());
+    let (tls, certificate) = engine_certificate.as_deref().map(tls::trusting).transpose()?.unzip();
+    let socket = Socket::listen()?;
+    writeln!(io::stdout(), "1|{PROTOCOL}|{}|grpc|{}", socket.address(), certificate.unwrap_or_default())?;
+
+    let shutdown = Arc::new(Notify::new());
+    let provider = ProviderServer::new(Service(backend)).max_decoding_message_size(MAX_MESSAGE_BYTES);
+    let routes = Routes::new(provider).add_service(GrpcControllerServer::new(Controller(shutdown.clone()))).prepare();
+    let mut parent_check = tokio::time::interval(PARENT_CHECK_INTERVAL);
+    loop {
+        tokio::select! {
+            stream = socket.accept() => drop(tokio::spawn(connect(stream?, tls.clone(), routes.clone()))),
+            () = shutdown.notified() => return Ok(()),
+            _ = parent_check.tick() => if parent_id() != engine { return Ok(()) },
+        }
+    }
+}
+
+async fn connect(stream: UnixStream, tls: Option<TlsAcceptor>, routes: Routes) {
+    let conversation = async {
+        match tls {
+            Some(tls) => answer_calls(tls.accept(stream).await?, routes).await,
+            None => answer_calls(stream, routes).await,
+        }
+    };
+    if let Err(error) = conversation.await {
+        tracing::debug!(%error, "a connection ended");
+    }
+}
+
+async fn answer_calls(
+    stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
+    routes: Routes,
+) -> Result<(), Box<dyn error::Error + Send + Sync>> {
+    let mut http = http2::Builder::new(TokioExecutor::new());
+    // `-parallelism` is the only limit, so that `StopProvider` never queues behind the calls it has to stop.
+    http.max_concurrent_streams(None);
+    Ok(http.serve_connection(TokioIo::new(stream), TowerToHyperService::new(routes)).await?)
+}
+
+struct Controller(Arc<Notify>);
+
+#[tonic::async_trait]
+impl GrpcController for Controller {
+    async fn shutdown(&self, _: Request<Nothing>) -> Result<Response<Nothing>, Status> {
+        self.0.notify_one();
+        Ok(Response::new(Nothing {}))
+    }
+}
