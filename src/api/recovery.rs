@@ -100,8 +100,8 @@ async fn history(client: &Client, lists: &[Request], attempt: u32) -> Result<Vec
     for list in lists {
         match client.attempt(list, Purpose::Read, attempt).await {
             Ok(body) => operations.extend(each(&http::parse::<Value>(&body)?["items"]).cloned()),
-            // Cloud SQL gives either answer for an instance that does not exist.
-            Err(error) if error.is_not_found() || error.is_forbidden() => {}
+            // The instance does not exist, or its name is invalid. The write itself gets the better message.
+            Err(error) if error.is_not_found() || error.is_forbidden() || error.status() == Some(400) => {}
             Err(error) => return Err(error),
         }
     }

@@ -131,7 +131,11 @@ fn write_text(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             writeln!(out, "{}: {}", status.name(), describe(&total, report))?;
         }
     }
-    writeln!(out, "Total: {}", describe(&Total::of(&report.rows), report))?;
+    writeln!(out, "Total: {}", describe(&Total::of(report.remaining()), report))?;
+    let swept = Total::of(report.rows.iter().filter(|row| !row.exists()));
+    if swept.disks > 0 {
+        writeln!(out, "No longer there: {}", describe(&swept, report))?;
+    }
     let date = report.prices.date.as_ref().map(|date| format!(", as of {date}")).unwrap_or_default();
     writeln!(out, "{}", printable(&format!("Costs are estimates from {}{date}.", report.prices.source)))?;
 
@@ -195,6 +199,7 @@ pub(super) fn write_table(report: &Report, rows: &[&Row], colour: bool, out: &mu
     write_line(HEADINGS.map(Cow::from), Style::new().bold())?;
     rows.iter().try_for_each(|row| {
         let style = match row.status {
+            _ if !row.exists() => Style::new().dimmed(),
             Status::Orphan => AnsiColor::Red.on_default(),
             Status::OutlivesVm => AnsiColor::Yellow.on_default(),
             Status::Managed | Status::Claimed => Style::new(),
@@ -210,7 +215,7 @@ fn cells(row: &Row, now: Timestamp) -> [Cow<'_, str>; HEADINGS.len()] {
         _ => disk.unattached_for(now).map_or_else(|| "unknown".into(), roughly),
     };
     [
-        status.name().into(),
+        if row.exists() { status.name() } else { "deleted" }.into(),
         (*disk.link.name).into(),
         (*disk.link.project).into(),
         (*disk.link.location).into(),

@@ -67,6 +67,13 @@ pub(super) struct Total {
     pub unpriced: usize,
 }
 
+impl Row {
+    /// False once a sweep has deleted the disk, or found it gone.
+    pub fn exists(&self) -> bool {
+        !matches!(self.sweep, Some(Outcome::Deleted { .. } | Outcome::Gone))
+    }
+}
+
 impl Report {
     pub fn new(prices: Prices, made_at: Timestamp) -> Self {
         Self { rows: Vec::new(), prices, made_at, problems: Vec::new() }
@@ -114,11 +121,11 @@ impl Report {
 
     /// The rows whose disks still exist.
     pub fn remaining(&self) -> impl Iterator<Item = &Row> {
-        self.rows.iter().filter(|row| !matches!(row.sweep, Some(Outcome::Deleted { .. } | Outcome::Gone)))
+        self.rows.iter().filter(|row| row.exists())
     }
 
     pub fn total(&self, status: Status) -> Total {
-        Total::of(self.rows.iter().filter(|row| row.status == status))
+        Total::of(self.remaining().filter(|row| row.status == status))
     }
 }
 

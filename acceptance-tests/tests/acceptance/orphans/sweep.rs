@@ -122,7 +122,8 @@ fn an_interrupted_sweep_is_finished_by_the_next() {
     case.mock().set_operation_time(Duration::ZERO);
     case.mock().clear_requests();
 
-    assert!(orphans(&mut case, "--delete --yes").says("restore with: gcloud compute disks create data"));
+    let run = orphans(&mut case, "--delete --yes");
+    assert!(run.says("No longer there: 1 disk") && run.says("restore with: gcloud compute disks create data"), "{run}");
     case.succeeded().wrote(["disks.delete"]);
 }
 
