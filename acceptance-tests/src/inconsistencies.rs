@@ -7,7 +7,7 @@ use regex::Regex;
 use crate::provider;
 
 /// Our provider's tolerated inconsistencies in an engine's log, as `plan|apply TYPE.path: problem`.
-pub(crate) fn in_log(log: &str) -> Vec<String> {
+pub fn in_log(log: &str) -> Vec<String> {
     static WARNING: LazyLock<Regex> = LazyLock::new(|| {
         let heading =
             r"Provider (\S+) produced an (invalid plan|unexpected new value) for .*?(google_\w+)\..*tolerating it";

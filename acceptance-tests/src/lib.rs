@@ -61,7 +61,7 @@ pub mod discovery;
 mod engine;
 pub mod exceptions;
 mod expect;
-mod inconsistencies;
+pub mod inconsistencies;
 pub mod json;
 pub mod provider;
 mod run;

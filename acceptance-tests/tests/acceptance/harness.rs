@@ -1,6 +1,6 @@
-//! The harness's own checks can fail. The engine's built-in `terraform_data` is enough to show that.
+//! The harness's own checks can fail. For most, the engine's built-in `terraform_data` is enough to show that.
 
-use acceptance_tests::{Case, Expect, Same};
+use acceptance_tests::{Case, Expect, Same, inconsistencies};
 use serde_json::json;
 
 fn data(arguments: &str) -> String {
@@ -44,4 +44,13 @@ fn another_action_fails() {
 #[should_panic(expected = "disks/stray")]
 fn a_leftover_fails() {
     Case::new().post("disks", json!({"name": "stray"})).configure("").destroy();
+}
+
+/// An engine that worded its log otherwise would silently switch the check off.
+#[test]
+fn tolerated_inconsistencies_are_seen_in_this_engines_log() {
+    let mut case = Case::new();
+    case.plan(r#"resource "google_compute_disk" "a" { name = "a" }"#, Expect::Create);
+    let findings = inconsistencies::in_log(case.log());
+    assert!(findings.iter().any(|finding| finding.starts_with("plan google_compute_disk.type: ")), "{}", case.log());
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use acceptance_tests::json::members;
 use acceptance_tests::{Case, Engine, Providers, exceptions, provider};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 /// The parts of `providers schema -json`, and the prefix that their types get in a finding.
 const KINDS: [(&str, &str); 5] = [
@@ -43,6 +43,26 @@ fn every_type_we_serve_has_officials_schema() {
     }
     let findings = exceptions::unexcused("schema", findings);
     assert!(findings.is_empty(), "{} differences from official:\n{}", findings.len(), findings.join("\n"));
+}
+
+#[test]
+fn every_kind_of_difference_is_found() {
+    let schema = |version: u8, name: &str, element: &str| {
+        let attributes = json!({name: {"type": "bool"}, "c": {"type": ["list", ["object", {"d": element}]]}});
+        let block = json!({"max_items": version, "block": {"attributes": attributes, "description": name}});
+        json!({"version": version, "block": {"block_types": {"x": block}}})
+    };
+    let mut findings = Vec::new();
+    compare("t", &schema(1, "name", "string"), &schema(2, "description", "number"), &mut findings);
+    findings.sort();
+    let expected = [
+        r#"t.x.c.d: type is "string", official's is "number""#,
+        "t.x.description: only official has it",
+        "t.x.name: only we have it",
+        "t.x: max_items is 1, official's is 2",
+        "t: version is 1, official's is 2",
+    ];
+    assert_eq!(findings, expected);
 }
 
 /// Compares two descriptions of one type, block or attribute.

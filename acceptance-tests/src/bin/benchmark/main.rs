@@ -48,6 +48,9 @@ struct Options {
     /// Leave out the floor, which takes another release build
     #[arg(long)]
     no_floor: bool,
+    /// A floor provider that is already built
+    #[arg(long, conflicts_with = "no_floor", value_parser = |path: &str| fs::canonicalize(path))]
+    floor: Option<PathBuf>,
     /// Write a chart to this SVG file
     #[arg(long)]
     chart: Option<PathBuf>,

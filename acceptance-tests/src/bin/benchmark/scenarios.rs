@@ -60,7 +60,8 @@ struct Contest<'a> {
 
 pub fn run(options: &Options) -> Vec<Row> {
     eprintln!("Building and fetching the providers");
-    let floor = (!options.no_floor).then(|| provider::build("floor", &["--release", "--package", "floor"]));
+    let build_floor = || provider::build("floor", &["--release", "--package", "floor"]);
+    let floor = (!options.no_floor).then(|| options.floor.clone().unwrap_or_else(build_floor));
     let contest = Contest { options, official: tools::official_provider(), ours: provider::release_binary(), floor };
     let rows = options.scenarios.iter().flat_map(|scenario| match scenario {
         Scenario::Small => contest.small(),
