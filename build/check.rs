@@ -67,10 +67,11 @@ fn attribute(file: &File, parent: &Block, attribute: &Attribute) -> Result<(), S
     ];
     for (module, item, name) in named {
         let Some(name) = name else { continue };
-        let source =
-            fs::read_to_string(format!("src/model/{module}.rs")).map_err(|error| error.to_string())?.to_lowercase();
+        let files = fs::read_dir(format!("src/model/{module}")).map_err(|error| error.to_string())?.flatten();
+        let source: String = files.filter_map(|file| fs::read_to_string(file.path()).ok()).collect();
+        let source = source.to_lowercase();
         let declared = ["(", ":"].iter().any(|end| source.contains(&format!("pub {item} {name}{end}")));
-        ensure(declared, format!("src/model/{module}.rs has no {name}"))?;
+        ensure(declared, format!("src/model/{module}/ has no {name}"))?;
     }
 
     // A shared file may name what the files that include it declare.

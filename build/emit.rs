@@ -233,7 +233,7 @@ fn attribute(file: &File, spec: &Attribute, own: Inherited) -> String {
         format!("unordered: {}, changes_with: &{:?}, protects: {}", spec.unordered, spec.changes_with, spec.protects),
         format!("incarnation: {}, sensitive: {}, write_only: {}", spec.incarnation, spec.sensitive, spec.write_only),
         format!("extension: {}, inert: {}, deprecated: {:?}", spec.extension, spec.inert, spec.deprecated),
-        format!("inherited_with: &{:?}", spec.inherited_with),
+        format!("inherited_with: &{:?}, api_number: {}", spec.inherited_with, spec.api_number),
         format!("unsupported: {:?}, limits: s::Limits {{ {} }}", spec.unsupported, limits.join(", ")),
     ];
     fields.join(", ")

@@ -146,6 +146,7 @@ pub struct Attribute {
     pub api_list: Option<bool>,
     pub read: Option<Read>,
     pub send_zero: bool,
+    pub api_number: bool,
     pub wrap: Option<String>,
     pub link: Option<String>,
     pub store: Store,

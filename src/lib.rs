@@ -4,3 +4,4 @@ pub mod api;
 pub mod cli;
 pub mod model;
 pub mod plugin;
+pub mod resources;

@@ -8,9 +8,15 @@ use super::{Client, Error, Finished, Operation, Request, Service, http};
 impl Client {
     /// Makes a write and waits for it. It is made anew if its operation failed only because the object was busy.
     pub async fn write(&self, request: Request) -> Result<Finished, Error> {
+        self.write_noting(request, |_| {}).await
+    }
+
+    /// Like [`Client::write`], and tells `accepted` of each operation before waiting for it.
+    pub async fn write_noting(&self, request: Request, accepted: impl Fn(&Operation)) -> Result<Finished, Error> {
         let mut retries = Retries::new(&self.scope);
         loop {
             let operation = self.start(request.clone()).await?;
+            accepted(&operation);
             match self.wait(operation).await {
                 Err(error)
                     if !error.may_have_happened()

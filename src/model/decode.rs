@@ -72,10 +72,11 @@ impl Decoder {
                 let entries = remote.as_object().into_iter().flatten();
                 Value::Map(entries.map(|(key, entry)| (key.clone(), scalar(attribute, kind, entry))).collect())
             }
-            Shape::Nested(nested) => return Self { is_nested: true, ..self }.blocks(attribute, nested, remote, known),
+            Shape::Nested(nested) => Self { is_nested: true, ..self }.blocks(attribute, nested, remote, known),
         };
         match attribute.read {
-            Read::Origin if known.is_set() && !same(attribute, &value, known) => known.clone(),
+            Read::Origin if known.is_set() && !known.has_unknown() && !same(attribute, &value, known) => known.clone(),
+            _ if attribute.nested().is_some() => value,
             Read::IfSet
                 if known.is_set() && remote.is_null() && matches!(attribute.shape, Shape::Scalar(Scalar::String)) =>
             {

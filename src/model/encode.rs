@@ -72,6 +72,9 @@ fn scalar(attribute: &Attribute, kind: Scalar, value: &Value, scope: Scope) -> O
         Value::Int(int) if kind == Scalar::Int64 => int.to_string().into(),
         Value::Int(int) => Json::from(*int),
         Value::Decimal(_) => value.as_float()?.into(),
+        Value::String(text) if attribute.api_number => {
+            text.parse::<i64>().map_or_else(|_| text.as_str().into(), Json::from)
+        }
         Value::String(text) => {
             let text = attribute.format.map_or_else(|| text.clone(), |format| (format.to_api)(text));
             attribute.link.map(|collection| scope.expand(collection, &text)).unwrap_or(text).into()

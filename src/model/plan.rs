@@ -5,7 +5,6 @@ use super::changes::{self, Change};
 use super::configured::is_given;
 use super::defaults::{self, Defaults, is_location};
 use super::diagnostic::Diagnostic;
-use super::link::Scope;
 use super::path::Path;
 use super::private::{Passing, Private};
 use super::proposal::Proposer;
@@ -85,6 +84,7 @@ impl<'a> Plan<'a> {
         if let Some((summary, detail)) = passing.refusal {
             self.diagnostics.push(Diagnostic::error(summary).detail(detail));
         }
+        self.private.passing.retained_disks = passing.retained_disks;
         let mut is_placed = true;
         for attribute in self.schema.block.attributes {
             let name = attribute.name;
@@ -102,7 +102,7 @@ impl<'a> Plan<'a> {
                 self.diagnostics.push(defaults::missing(name));
             }
         }
-        self.private.passing.successor = is_placed.then(|| Scope::of(&self.planned).fill(self.schema.id));
+        self.private.passing.successor = is_placed.then(|| self.schema.id_of(&self.planned));
         self.planned.set(ID, Value::Unknown);
     }
 

@@ -47,6 +47,8 @@ pub struct Passing {
     pub successor: Option<String>,
     /// The disks that the successor is going to use.
     pub successor_disks: Vec<String>,
+    /// The disks that the first half of the plan saw still declared, which under `ignore_changes` the second cannot.
+    pub retained_disks: Vec<String>,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

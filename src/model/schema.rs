@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::checks::Check;
 use super::formats::Format;
+use super::link::{self, Scope};
 use super::rules::Rule;
 use super::value::{Object, Value};
 
@@ -53,6 +54,22 @@ pub struct Schema {
 impl Schema {
     pub fn is(&self, other: &Schema) -> bool {
         std::ptr::eq(self, other)
+    }
+
+    /// The segments of `path` or `id` for an object. A value stays one segment, whatever it holds.
+    pub fn locate(&self, template: &str, object: &Object) -> Vec<String> {
+        let is_link = |segment: &str| {
+            self.block.attribute(segment.trim_matches(['{', '}'])).is_some_and(|named| named.link.is_some())
+        };
+        let fill = |segment: &str| {
+            let filled = Scope::of(object).fill(segment);
+            if is_link(segment) { link::name(&filled).to_owned() } else { filled }
+        };
+        template.split('/').map(fill).collect()
+    }
+
+    pub fn id_of(&self, object: &Object) -> String {
+        self.locate(self.id, object).join("/")
     }
 
     /// The identity of an object, which is a part of its state.
@@ -111,6 +128,8 @@ pub struct Attribute {
     pub api: &'static [&'static str],
     pub read: Read,
     pub send_zero: bool,
+    /// A string here and a number in the API.
+    pub api_number: bool,
     /// The API holds each element of this list in an object, under this field.
     pub wrap: Option<&'static str>,
     /// The collection that a bare name belongs to.
@@ -120,7 +139,7 @@ pub struct Attribute {
     pub unordered: bool,
     pub rule: Option<Rule>,
     pub changes_with: &'static [&'static str],
-    /// Siblings that can bring this encryption key along.
+    /// Siblings that can bring this encryption key or location along.
     pub inherited_with: &'static [&'static str],
     pub protects: bool,
     pub incarnation: bool,

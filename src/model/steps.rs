@@ -1,5 +1,7 @@
 //! The calls that an update consists of, and what each one sends. Plan and apply both ask here.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Map, Value as Json};
 
 use super::changes::{self, Change};
@@ -26,18 +28,21 @@ pub fn rebase(block: &Block, prior: &Object, requested: &Object, live: &Object) 
         match attribute.shape {
             _ if attribute.write_only => requested.clone(),
             _ if same(attribute, prior, requested) => live.clone(),
-            Shape::Map(_) => {
-                let (prior, requested, mut entries) = (prior.entries(), requested.entries(), live.entries().clone());
-                entries.retain(|key, _| requested.contains_key(key) || !prior.contains_key(key));
-                let changed = requested.iter().filter(|(key, value)| prior.get(*key) != Some(value));
-                entries.extend(changed.map(|(key, value)| (key.clone(), value.clone())));
-                Value::Map(entries)
-            }
+            Shape::Map(_) => rebase_entries(prior.entries(), requested.entries(), live.entries()).into(),
             _ if requested.is_null() => attribute.zero(),
             _ => requested.clone(),
         }
     };
     block.attributes.iter().map(|attribute| (attribute.name, value(attribute))).collect()
+}
+
+type Entries = BTreeMap<String, Value>;
+
+/// The same for a map, key by key.
+pub fn rebase_entries(prior: &Entries, requested: &Entries, live: &Entries) -> Entries {
+    let stays = live.iter().filter(|(key, _)| requested.contains_key(*key) || !prior.contains_key(*key));
+    let changed = requested.iter().filter(|(key, value)| prior.get(*key) != Some(value));
+    stays.chain(changed).map(|(key, value)| (key.clone(), value.clone())).collect()
 }
 
 #[derive(Debug, Default, PartialEq)]

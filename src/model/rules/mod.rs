@@ -54,3 +54,16 @@ pub fn startup_script(edit: &Edit) -> Verdict {
     };
     if script(edit.old) == script(edit.new) { Verdict::InPlace } else { Verdict::Replace }
 }
+
+/// Google gives an interface a new internal address only as it moves to another subnetwork.
+pub fn with_subnetwork(edit: &Edit) -> Verdict {
+    use instance::network_interface::{NETWORK, NETWORK_IP, SUBNETWORK, SUBNETWORK_PROJECT};
+    let interfaces =
+        edit.old.get(instance::NETWORK_INTERFACE).into_iter().zip(edit.new.get(instance::NETWORK_INTERFACE));
+    let mut edited =
+        interfaces.filter(|(old, new)| old.value(NETWORK_IP) == edit.before && new.value(NETWORK_IP) == edit.after);
+    let moves = edited.any(|(old, new)| {
+        [NETWORK, SUBNETWORK, SUBNETWORK_PROJECT].iter().any(|&place| old.value(place) != new.value(place))
+    });
+    if moves { Verdict::InPlace } else { Verdict::Replace }
+}

@@ -1,0 +1,137 @@
+//! A disk on an instance. It is identified by its source, never by its position.
+
+use futures_util::future::try_join_all;
+use serde_json::{Map, Value as Json};
+
+use super::wishes::{self, Claim};
+use super::{items, notes, text};
+use crate::api;
+use crate::model::{Diagnostic, Path, link};
+use crate::resources::address::Address;
+use crate::resources::failure::{Failure, Result};
+use crate::resources::job::Job;
+
+#[derive(Clone, Debug)]
+pub struct Attachment {
+    pub instance: Address,
+    /// The disk's path; empty for a local SSD.
+    pub disk: String,
+    pub device: String,
+    pub auto_delete: bool,
+    pub is_boot: bool,
+    pub is_read_only: bool,
+    interface: String,
+}
+
+/// The project is left aside, since a link may give its number where Google answers with its id.
+pub fn same_disk(one: &str, other: &str) -> bool {
+    let [one, other] = [one, other].map(|disk| link::path(disk).splitn(3, '/').nth(2));
+    one.is_some() && one == other
+}
+
+impl Attachment {
+    /// `entry` is one of the instance's `disks`.
+    pub fn new(instance: Address, entry: &Json) -> Self {
+        Self {
+            instance,
+            disk: link::path(text(entry, "source")).to_owned(),
+            device: text(entry, "deviceName").to_owned(),
+            auto_delete: entry["autoDelete"] == true,
+            is_boot: entry["boot"] == true,
+            is_read_only: entry["mode"] == "READ_ONLY",
+            interface: text(entry, "interface").to_owned(),
+        }
+    }
+
+    /// The persistent disks of an instance, its boot disk included.
+    pub fn all(instance: &Json) -> Vec<Self> {
+        let address = Address::linked(text(instance, "selfLink"));
+        let all = items(instance, "disks").iter().map(|entry| Self::new(address.clone(), entry));
+        all.filter(|attachment| !attachment.disk.is_empty()).collect()
+    }
+
+    pub fn find(instance: &Json, disk: &str) -> Option<Self> {
+        Self::all(instance).into_iter().find(|attachment| same_disk(&attachment.disk, disk))
+    }
+
+    /// Where a disk is attached. Its own list of users may lag, so each instance is asked.
+    pub async fn of_disk(job: &Job, disk: &Json) -> Result<Vec<Self>> {
+        let users: Vec<_> = items(disk, "users").iter().filter_map(Json::as_str).map(Address::linked).collect();
+        let instances = try_join_all(users.iter().map(|user| job.find(user))).await?;
+        Ok(instances.iter().flatten().filter_map(|instance| Self::find(instance, text(disk, "selfLink"))).collect())
+    }
+
+    /// Whether Google deletes the disk with the instance. It never does for a read-only attachment.
+    pub fn is_doomed(&self) -> bool {
+        self.auto_delete && !self.is_read_only
+    }
+
+    pub async fn set_auto_delete(&self, job: &Job, auto_delete: bool) -> Result<()> {
+        job.write(
+            self.instance.post("setDiskAutoDelete").query("deviceName", &self.device).query("autoDelete", auto_delete),
+        )
+        .await
+    }
+
+    pub async fn detach(&self, job: &Job) -> Result<()> {
+        let Err(failure) = job.write(self.instance.post("detachDisk").query("deviceName", &self.device)).await else {
+            return Ok(());
+        };
+        // Somebody else may have detached it meanwhile, or deleted the instance.
+        match job.find(&self.instance).await {
+            Ok(instance) if instance.as_ref().and_then(|instance| Self::find(instance, &self.disk)).is_none() => Ok(()),
+            _ => Err(failure),
+        }
+    }
+
+    /// Attaches the disk again as it was, to `instance`.
+    pub async fn restore(&self, job: &Job, instance: &Address) -> Result<()> {
+        let mode = if self.is_read_only { "READ_ONLY" } else { "READ_WRITE" };
+        let texts = [
+            ("source", self.disk.as_str()),
+            ("deviceName", &self.device),
+            ("mode", mode),
+            ("interface", &self.interface),
+        ];
+        let mut body: Map<_, _> = texts
+            .into_iter()
+            .filter(|(_, text)| !text.is_empty())
+            .map(|(field, text)| (field.to_owned(), text.into()))
+            .collect();
+        body.insert("autoDelete".to_owned(), self.is_doomed().into());
+        job.write(instance.post("attachDisk").json(body)).await
+    }
+}
+
+/// A disk that is about to be attached.
+pub async fn read_disk(job: &Job, disk: &str, at: Path) -> Result<Json> {
+    let missing = || {
+        let error = Diagnostic::error(format!("The disk {:?} was not found", link::name(disk))).at(at);
+        error
+            .detail(format!("Google has nothing at {disk}."))
+            .advice("Check its name and zone; a regional disk needs its link.")
+            .into()
+    };
+    job.find(&Address::linked(disk)).await?.ok_or_else(missing)
+}
+
+/// The flag that an attachment and its disk ask for between them, if either does.
+pub fn wanted_flag(claim: Claim, disk: &Json, claimant: &str, at: Path) -> Result<Option<bool>> {
+    let wish = notes::wish(disk);
+    match wish.and_then(|wish| wishes::contradiction(text(disk, "name"), wish, claimant, claim)) {
+        Some(error) => Err(error.at(at).into()),
+        None => Ok(claim.auto_delete.or(wish)),
+    }
+}
+
+/// Adds the way out to Google's refusal to take a disk from another instance.
+pub fn with_advice(failure: Failure, at: Path) -> Failure {
+    if !failure.is(api::Error::is_in_use) || failure.is(api::Error::may_have_happened) {
+        return failure;
+    }
+    let error = Diagnostic::error("A disk is attached to another instance").at(at).detail(failure.to_string());
+    error.advice(STILL_HELD).into()
+}
+
+pub const STILL_HELD: &str = "A disk is never taken from another instance. Detach it there first. Under \
+                              create_before_destroy the old instance still holds it, so turn that off for this one.";

@@ -1,0 +1,129 @@
+//! Brings an instance's attachments up to its `attached_disk` blocks, and touches no others.
+
+use futures_util::future::try_join_all;
+use serde_json::Value as Json;
+
+use super::declared::Declared;
+use super::{own_disks, review};
+use crate::api;
+use crate::model::Object;
+use crate::model::catalog::compute_instance::{self as instance, attached_disk as block};
+use crate::model::compare::same_block;
+use crate::model::pairing::{self, Match};
+use crate::resources::address::Address;
+use crate::resources::compute::attachment::{self, Attachment};
+use crate::resources::failure::Result;
+use crate::resources::job::Job;
+use crate::resources::life_cycle::update::Update;
+
+/// A block that is new or has changed, and what has been found out about it.
+struct Wanted<'a> {
+    declared: Declared<'a>,
+    path: String,
+    /// `None` for a disk that is yet to be made.
+    disk: Option<Json>,
+    adopts: bool,
+    current: Option<Attachment>,
+    auto_delete: Option<bool>,
+}
+
+pub async fn update(job: &Job, update: &mut Update) -> Result<()> {
+    let remote = update.remote(job).await?;
+    let (prior, requested) = (&update.prior, &update.requested);
+    let (stored, pairs) = (prior.get(instance::ATTACHED_DISK), review::pairs(prior, requested));
+
+    // Everything that can be refused is checked before anything is written.
+    let blocks = Declared::attached(requested).into_iter().zip(&pairs);
+    let wanted = try_join_all(blocks.map(|(declared, pair)| inspect(job, declared, pair.of(&stored), &remote))).await?;
+    let wanted: Vec<_> = wanted.into_iter().flatten().collect();
+
+    let dropped = Declared::attached(prior)
+        .into_iter()
+        .filter(|old| old.index.is_some_and(|index| !pairs.contains(&Match::Is(index))));
+    let dropped: Vec<_> = dropped.filter_map(|old| Attachment::find(&remote, &old.disk()?)).collect();
+    // All detaching comes first, since it frees device names.
+    for attachment in dropped.iter().chain(wanted.iter().filter_map(Wanted::misattached)) {
+        attachment.detach(job).await?;
+    }
+    for wanted in &wanted {
+        wanted.establish(job, &update.address).await?;
+    }
+    Ok(())
+}
+
+async fn inspect<'a>(
+    job: &Job,
+    declared: Declared<'a>,
+    earlier: Option<&Object>,
+    remote: &Json,
+) -> Result<Option<Wanted<'a>>> {
+    let Some(path) = declared.disk() else { return Ok(None) };
+    let current = Attachment::find(remote, &path);
+    if current.is_some()
+        && earlier.is_some_and(|earlier| same_block(instance::ATTACHED_DISK.attribute, earlier, declared.block))
+    {
+        return Ok(None);
+    }
+    let adopts = declared.is_inline() && earlier.is_none_or(|earlier| earlier.get(block::INITIALIZE_PARAMS).is_none());
+    let disk = if adopts {
+        own_disks::find(job, &declared, &path).await?
+    } else {
+        Some(attachment::read_disk(job, &path, declared.at().attribute(block::SOURCE)).await?)
+    };
+    let at = declared.at().attribute(block::AUTO_DELETE);
+    let stated =
+        attachment::wanted_flag(declared.claim(), disk.as_ref().unwrap_or(&Json::Null), &declared.claimant(), at)?;
+    let was_managed = earlier.is_some_and(|earlier| earlier.get(block::AUTO_DELETE).is_some());
+    let auto_delete =
+        stated.or(if was_managed { Some(false) } else { current.as_ref().map(|current| current.auto_delete) });
+    Ok(Some(Wanted { declared, path, disk, adopts, current, auto_delete }))
+}
+
+impl Wanted<'_> {
+    /// The attachment, if it has a mode or a device name that only attaching again can change.
+    fn misattached(&self) -> Option<&Attachment> {
+        self.current.as_ref().filter(|current| {
+            let device = self.declared.block.get(block::DEVICE_NAME);
+            current.is_read_only != self.declared.claim().is_read_only
+                || device.is_some_and(|device| device != current.device)
+        })
+    }
+
+    async fn establish(&self, job: &Job, instance: &Address) -> Result<()> {
+        match &self.disk {
+            None => own_disks::insert(job, &self.declared, &self.path).await?,
+            Some(disk) if self.adopts => own_disks::adopt(job, &self.declared, disk).await?,
+            Some(_) => {}
+        }
+        if let Some(current) = self.current.as_ref().filter(|_| self.misattached().is_none()) {
+            return match self.auto_delete.filter(|wanted| *wanted != current.auto_delete) {
+                Some(wanted) => current.set_auto_delete(job, wanted).await,
+                None => Ok(()),
+            };
+        }
+        let attached =
+            job.write(instance.post("attachDisk").json(self.declared.entry_for(&self.path, self.auto_delete))).await;
+        if self.disk.is_none() && attached.as_ref().is_err_and(|failure| !failure.is(api::Error::may_have_happened)) {
+            own_disks::discard_unused(job, std::slice::from_ref(&self.path)).await;
+        }
+        attached.map_err(|failure| attachment::with_advice(failure, self.declared.at()))
+    }
+}
+
+pub async fn update_boot_flag(job: &Job, update: &mut Update) -> Result<()> {
+    let remote = update.remote(job).await?;
+    let wanted = Declared::boot(&update.requested).block.is_on(block::AUTO_DELETE);
+    match Attachment::all(&remote).into_iter().find(|attachment| attachment.is_boot && attachment.auto_delete != wanted)
+    {
+        Some(boot) => boot.set_auto_delete(job, wanted).await,
+        None => Ok(()),
+    }
+}
+
+/// After a failure, any of the old and the new blocks may be attached. The read that follows keeps those that are.
+pub fn declare_both(update: &Update, reached: &mut Object) {
+    let planned = update.planned.get(instance::ATTACHED_DISK);
+    let added = pairing::left_over(&planned, &review::pairs(&update.planned, reached));
+    let blocks: Vec<_> = reached.get(instance::ATTACHED_DISK).into_iter().chain(added).cloned().collect();
+    reached.set(instance::ATTACHED_DISK, blocks);
+}

@@ -1,0 +1,101 @@
+//! A `boot_disk` or `attached_disk` block, and the disk that it stands for.
+
+use serde_json::Value as Json;
+
+use crate::model::catalog::compute_instance::attached_disk::{self as block, initialize_params as params};
+use crate::model::catalog::compute_instance::{self as instance, boot_disk};
+use crate::model::link::Scope;
+use crate::model::{Object, Path, encode};
+use crate::resources::compute::last_snapshot;
+use crate::resources::compute::wishes::Claim;
+
+#[derive(Clone, Copy)]
+pub struct Declared<'a> {
+    pub instance: &'a Object,
+    pub block: &'a Object,
+    /// Its place among the attached disks; `None` for the boot disk.
+    pub index: Option<usize>,
+}
+
+impl<'a> Declared<'a> {
+    pub fn boot(instance: &'a Object) -> Self {
+        Self { instance, block: instance.block(instance::BOOT_DISK), index: None }
+    }
+
+    pub fn attached(instance: &'a Object) -> Vec<Self> {
+        let blocks = instance.get(instance::ATTACHED_DISK).into_iter().enumerate();
+        blocks.map(|(index, block)| Self { instance, block, index: Some(index) }).collect()
+    }
+
+    /// The boot disk, then the others.
+    pub fn all(instance: &'a Object) -> Vec<Self> {
+        std::iter::once(Self::boot(instance)).chain(Self::attached(instance)).collect()
+    }
+
+    pub fn params(&self) -> Option<&'a Object> {
+        self.block.get(block::INITIALIZE_PARAMS)
+    }
+
+    /// Whether it is a data disk that the instance makes.
+    pub fn is_inline(&self) -> bool {
+        self.index.is_some() && self.params().is_some()
+    }
+
+    /// The disk's path; `None` while its name is unknown. Google names a new boot disk after its instance.
+    pub fn disk(&self) -> Option<String> {
+        let scope = Scope::of(self.instance);
+        let zonal = block::SOURCE.attribute.link.unwrap_or_default();
+        if let Some(source) = self.block.get(block::SOURCE) {
+            return Some(scope.expand(zonal, source));
+        }
+        let params = self.params()?;
+        let name = if self.index.is_some() { params.get(params::NAME) } else { self.instance.get(instance::NAME) }?;
+        let is_regional = !params.get(params::REPLICA_ZONES).is_empty();
+        Some(scope.expand(if is_regional { "projects/{project}/regions/{region}/disks" } else { zonal }, name))
+    }
+
+    pub fn at(&self) -> Path {
+        self.index.map_or(instance::BOOT_DISK.path().index(0), |index| instance::ATTACHED_DISK.path().index(index))
+    }
+
+    pub fn claim(&self) -> Claim {
+        Claim {
+            auto_delete: self.block.get(block::AUTO_DELETE),
+            is_read_only: self.block.get(block::MODE) == Some("READ_ONLY"),
+        }
+    }
+
+    pub fn claimant(&self) -> String {
+        let kind = if self.index.is_some() { "an attached_disk" } else { "the boot_disk" };
+        format!("{kind} block of instance {:?}", self.instance.text(instance::NAME))
+    }
+
+    /// The customer-supplied key, which Google needs again for a start or a snapshot.
+    pub fn own_key(&self) -> Option<Json> {
+        last_snapshot::own_key(
+            self.block.get(block::DISK_ENCRYPTION_KEY_RAW),
+            self.block.get(block::DISK_ENCRYPTION_KEY_RSA),
+        )
+    }
+
+    /// The entry for the instance's `disks`.
+    pub fn entry(&self) -> Json {
+        let attribute =
+            if self.index.is_some() { instance::ATTACHED_DISK.attribute } else { instance::BOOT_DISK.attribute };
+        let mut entry = encode::block(attribute, self.block, self.instance);
+        // An instance talks to all its persistent disks in one way.
+        if let Some(interface) = self.instance.block(instance::BOOT_DISK).get(boot_disk::INTERFACE) {
+            entry["interface"] = interface.into();
+        }
+        entry
+    }
+
+    /// The entry that attaches the disk as it exists.
+    pub fn entry_for(&self, disk: &str, auto_delete: Option<bool>) -> Json {
+        let mut entry = self.entry();
+        encode::take(&mut entry, &["initializeParams"]);
+        entry["source"] = disk.into();
+        entry["autoDelete"] = (auto_delete.unwrap_or(false) && !self.claim().is_read_only).into();
+        entry
+    }
+}

@@ -1,0 +1,166 @@
+//! Changes to an instance's network interfaces, each of which has its own calls and fingerprint.
+
+use serde_json::{Value as Json, json};
+
+use crate::model::catalog::compute_instance::network_interface as interface;
+use crate::model::catalog::compute_instance::{self as instance, calls};
+use crate::model::changes::Change;
+use crate::model::schema::{Call, Method};
+use crate::model::{Object, Value, encode, link};
+use crate::resources::address::Address;
+use crate::resources::compute::{items, text};
+use crate::resources::failure::Result;
+use crate::resources::job::Job;
+use crate::resources::life_cycle::update::Update;
+
+pub fn entry(block: &Object, instance: &Object) -> Json {
+    let mut entry = encode::block(instance::NETWORK_INTERFACE.attribute, block, instance);
+    let configs = entry.get_mut("accessConfigs").and_then(Json::as_array_mut).into_iter().flatten();
+    for config in configs.filter(|config| config.get("publicPtrDomainName").is_some()) {
+        config["setPublicPtr"] = true.into();
+    }
+    entry
+}
+
+pub async fn update(job: &Job, update: &mut Update, call: &Call) -> Result<()> {
+    let blocks: Vec<_> = update.requested.get(instance::NETWORK_INTERFACE).into_iter().cloned().collect();
+    for (index, block) in blocks.iter().enumerate() {
+        let at = instance::NETWORK_INTERFACE.path().index(index);
+        let own: Vec<_> = update.changes.iter().filter(|change| change.path.starts_with(&at)).cloned().collect();
+        if !own.iter().any(|change| change.is_by(call)) {
+            continue;
+        }
+        let moves = own.iter().any(|change| change.is_by(&calls::MOVE_INTERFACE));
+        let wanted = entry(block, &update.requested);
+        let target = Target { index, name: block.text(interface::NAME).to_owned() };
+        match call {
+            _ if *call == calls::ACCESS_CONFIGS => target.replace_access_configs(job, update).await?,
+            _ if *call == calls::MOVE_INTERFACE => target.move_to(job, update, block).await?,
+            // What is tied to the subnetwork goes along with the move.
+            _ if moves => {}
+            _ if *call == calls::ALIAS_RANGES => {
+                target.replace_aliases(job, update, items(&wanted, "aliasIpRanges")).await?
+            }
+            _ => target.patch(job, update, edits(&own, &wanted, index)).await?,
+        }
+    }
+    Ok(())
+}
+
+/// The fields of one interface that `editInterface` changes.
+fn edits(changes: &[Change], wanted: &Json, index: usize) -> Json {
+    let at = instance::NETWORK_INTERFACE.path().index(index);
+    let attributes =
+        instance::NETWORK_INTERFACE.attribute.nested().into_iter().flat_map(|nested| nested.block.attributes);
+    let is_edited = |name| {
+        changes
+            .iter()
+            .any(|change| change.is_by(&calls::EDIT_INTERFACE) && change.path.starts_with(&at.attribute(name)))
+    };
+    let mut fields = json!({});
+    for attribute in attributes.filter(|attribute| is_edited(attribute.name)) {
+        let cleared = if attribute.nested().is_some() { json!([]) } else { Json::Null };
+        encode::put(&mut fields, attribute.api, encode::get(wanted, attribute.api).cloned().unwrap_or(cleared));
+    }
+    fields
+}
+
+struct Target {
+    index: usize,
+    name: String,
+}
+
+impl Target {
+    fn within<'a>(&self, instance: &'a Json) -> &'a Json {
+        items(instance, "networkInterfaces").get(self.index).unwrap_or(&Json::Null)
+    }
+
+    /// The block as planned, in which what the service is to choose anew is still unknown, and so is not sent.
+    fn planned(&self, update: &Update) -> Object {
+        update
+            .planned
+            .get(instance::NETWORK_INTERFACE)
+            .get(self.index)
+            .map(|block| (*block).clone())
+            .unwrap_or_default()
+    }
+
+    async fn patch(&self, job: &Job, update: &mut Update, fields: Json) -> Result<()> {
+        let request = |update: &Update, remote: &Json| {
+            let mut body = fields.clone();
+            body["fingerprint"] = self.within(remote)["fingerprint"].clone();
+            Some(
+                update
+                    .address
+                    .call(Method::Patch, "updateNetworkInterface")
+                    .query("networkInterface", &self.name)
+                    .json(body),
+            )
+        };
+        update.write_from(job, request).await
+    }
+
+    /// An interface has one external address at most, so the old one goes first.
+    async fn replace_access_configs(&self, job: &Job, update: &mut Update) -> Result<()> {
+        let remote = update.remote(job).await?;
+        let (old, wanted) =
+            (items(self.within(&remote), "accessConfigs"), entry(&self.planned(update), &update.requested));
+        let call = |update: &Update, verb| update.address.post(verb).query("networkInterface", &self.name);
+        if let ([old], [new]) = (old, items(&wanted, "accessConfigs"))
+            && old["natIP"] == new["natIP"]
+            && old["networkTier"] == new["networkTier"]
+        {
+            // Only the reverse record changes, which must not cost an ephemeral address.
+            let mut new = new.clone();
+            (new["name"], new["setPublicPtr"]) = (old["name"].clone(), new.get("publicPtrDomainName").is_some().into());
+            return update.write(job, call(update, "updateAccessConfig").json(new)).await;
+        }
+        for config in old {
+            update.write(job, call(update, "deleteAccessConfig").query("accessConfig", text(config, "name"))).await?;
+        }
+        for config in items(&wanted, "accessConfigs") {
+            update.write(job, call(update, "addAccessConfig").json(config.clone())).await?;
+        }
+        Ok(())
+    }
+
+    /// Google does not remove and add ranges in one request.
+    async fn replace_aliases(&self, job: &Job, update: &mut Update, wanted: &[Json]) -> Result<()> {
+        let remote = update.remote(job).await?;
+        let current = items(self.within(&remote), "aliasIpRanges");
+        let staying: Vec<_> = current.iter().filter(|range| wanted.contains(range)).collect();
+        if staying.len() < current.len() {
+            self.patch(job, update, json!({"aliasIpRanges": staying})).await?;
+        }
+        if staying.len() < wanted.len() {
+            self.patch(job, update, json!({"aliasIpRanges": wanted})).await?;
+        }
+        Ok(())
+    }
+
+    async fn move_to(&self, job: &Job, update: &mut Update, requested: &Object) -> Result<()> {
+        let mut block = self.planned(update);
+        let (subnetwork, project) = (requested.text(interface::SUBNETWORK), block.get(interface::SUBNETWORK_PROJECT));
+        if project.is_some()
+            && link::part(subnetwork, "projects").is_some_and(|linked| Some(linked) != project)
+            && block.value(interface::SUBNETWORK).is_set()
+        {
+            block.set(interface::SUBNETWORK, link::name(subnetwork));
+        }
+        block.set(interface::ACCESS_CONFIG, Value::Null);
+        let wanted = entry(&block, &update.requested);
+        let mut fields = edits(&update.changes, &wanted, self.index);
+        fields["aliasIpRanges"] = items(&wanted, "aliasIpRanges").into();
+        for field in ["network", "subnetwork", "networkIP"] {
+            if let Some(value) = wanted.get(field) {
+                fields[field] = value.clone();
+            }
+        }
+        // On a create Google works the network out, but not here.
+        if fields.get("network").is_none() {
+            fields["network"] =
+                job.client.get(Address::linked(text(&wanted, "subnetwork")).get()).await?["network"].take();
+        }
+        self.patch(job, update, fields).await
+    }
+}

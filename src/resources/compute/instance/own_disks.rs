@@ -1,0 +1,165 @@
+//! The disks that an instance makes from `initialize_params`.
+
+use std::time::Duration;
+
+use serde_json::{Map, Value as Json, json};
+
+use super::declared::Declared;
+use super::review;
+use crate::model::catalog::compute_instance::attached_disk::{self as block, initialize_params as params};
+use crate::model::catalog::compute_instance::{self as instance, calls};
+use crate::model::labels::HIDDEN_PREFIX;
+use crate::model::schema::Call;
+use crate::model::{Diagnostic, Object, encode, link};
+use crate::resources::address::Address;
+use crate::resources::compute::attachment::{Attachment, STILL_HELD};
+use crate::resources::compute::{disk, images, items, notes, text};
+use crate::resources::failure::Result;
+use crate::resources::job::Job;
+use crate::resources::life_cycle::update::Update;
+
+/// The fields that `initializeParams` and a disk name differently.
+const RENAMED: [(&str, &str); 3] = [("diskName", "name"), ("diskSizeGb", "sizeGb"), ("diskType", "type")];
+
+pub fn parameters_of(mut disk: Json) -> Json {
+    for (parameter, field) in RENAMED {
+        disk[parameter] = disk[field].take();
+    }
+    if let Some(labels) = disk["labels"].as_object_mut() {
+        labels.retain(|key, _| !key.starts_with(HIDDEN_PREFIX));
+    }
+    disk
+}
+
+/// The entry for `instances.insert` that makes the disk.
+pub async fn entry(job: &Job, declared: &Declared<'_>) -> Result<Json> {
+    let mut entry = declared.entry();
+    if let Some(image) = declared.params().and_then(|params| params.get(params::IMAGE)) {
+        let at = declared.at().attribute(block::INITIALIZE_PARAMS).index(0).attribute(params::IMAGE);
+        entry["initializeParams"]["sourceImage"] =
+            images::resolve(job, image, declared.instance.text(instance::PROJECT), at).await?.into();
+    }
+    if declared.is_inline() {
+        entry["initializeParams"]["labels"][notes::INSTANCE] = declared.instance.text(instance::NAME).into();
+    }
+    Ok(entry)
+}
+
+/// The disk that this instance, or the one that it replaces, made earlier. Any other disk of its name is an error.
+pub async fn find(job: &Job, declared: &Declared<'_>, path: &str) -> Result<Option<Json>> {
+    let Some(disk) = disk::wait_until_deleted(job, &Address::linked(path)).await? else { return Ok(None) };
+    let maker = notes::read(&disk, notes::INSTANCE);
+    if maker == declared.instance.get(instance::NAME)
+        || (maker.is_some() && job.session.handover.lock().released.contains(path))
+    {
+        return Ok(Some(disk));
+    }
+    let error = Diagnostic::error(format!("A disk named {:?} already exists", link::name(path)))
+        .at(declared.at().attribute(block::INITIALIZE_PARAMS).index(0).attribute(params::NAME))
+        .detail(
+            maker.map_or("This instance did not make it.".to_owned(), |maker| {
+                format!("The instance {maker:?} made it.")
+            }),
+        )
+        .advice("It is never adopted. Choose another name, or attach it with source in place of initialize_params.");
+    Err(if items(&disk, "users").is_empty() { error } else { error.advice(STILL_HELD) }.into())
+}
+
+/// Makes the disk for an instance that exists, since `attachDisk` takes existing disks only.
+pub async fn insert(job: &Job, declared: &Declared<'_>, path: &str) -> Result<()> {
+    let mut entry = entry(job, declared).await?;
+    let mut disk = entry["initializeParams"].take();
+    let moves = RENAMED.map(|(parameter, field)| (parameter, vec![field])).into_iter();
+    for (parameter, field) in moves.chain([("resourceManagerTags", vec!["params", "resourceManagerTags"])]) {
+        if let Some(value) = encode::take(&mut disk, &[parameter]) {
+            encode::put(&mut disk, &field, value);
+        }
+    }
+    if let Some(key) = entry.get("diskEncryptionKey") {
+        disk["diskEncryptionKey"] = key.clone();
+    }
+    let disks = Address::linked(path).parent();
+    let kind = disk["type"].as_str().map_or(default_type(declared.instance), link::name);
+    disk["type"] = disks.parent().child("diskTypes").child(kind).to_string().into();
+    job.write(disks.post("").json(disk)).await
+}
+
+/// Newer machine series refuse Google's default for a disk made on its own. The boot disk shows what this one takes.
+fn default_type(instance: &Object) -> &'static str {
+    match Declared::boot(instance).params().map_or("", |params| params.text(params::TYPE)) {
+        "" | "pd-standard" => "pd-standard",
+        kind if kind.starts_with("hyperdisk") => "hyperdisk-balanced",
+        _ => "pd-balanced",
+    }
+}
+
+/// Brings a disk that is taken over from an earlier instance or apply up to its block.
+pub async fn adopt(job: &Job, declared: &Declared<'_>, disk: &Json) -> Result<()> {
+    let Some(params) = declared.params() else { return Ok(()) };
+    let labels = params.value(params::LABELS).is_set().then(|| declared.entry()["initializeParams"]["labels"].take());
+    relabel(job, disk, labels, declared.instance.get(instance::NAME)).await?;
+    grow(job, disk, params).await
+}
+
+pub async fn update(job: &Job, update: &mut Update, call: &Call) -> Result<()> {
+    let remote = update.remote(job).await?;
+    let pairs = review::pairs(&update.prior, &update.requested);
+    let stored = update.prior.get(instance::ATTACHED_DISK);
+    let earlier =
+        std::iter::once(update.prior.get(instance::BOOT_DISK)).chain(pairs.iter().map(|pair| pair.of(&stored)));
+    let parameter: &str = if *call == calls::DISK_SIZE { params::SIZE.into() } else { params::LABELS.into() };
+    for (declared, earlier) in Declared::all(&update.requested).into_iter().zip(earlier) {
+        let Some((params, earlier)) =
+            declared.params().zip(earlier.and_then(|earlier| earlier.get(block::INITIALIZE_PARAMS)))
+        else {
+            continue;
+        };
+        let attached = declared.disk().and_then(|disk| Attachment::find(&remote, &disk));
+        let Some(attached) = attached.filter(|_| params.field(parameter) != earlier.field(parameter)) else { continue };
+        let disk = job.client.get(Address::linked(&attached.disk).get()).await?;
+        if *call == calls::DISK_SIZE {
+            grow(job, &disk, params).await?;
+        } else {
+            relabel(job, &disk, Some(declared.entry()["initializeParams"]["labels"].take()), None).await?;
+        }
+    }
+    Ok(())
+}
+
+async fn grow(job: &Job, disk: &Json, params: &Object) -> Result<()> {
+    let actual = text(disk, "sizeGb").parse().unwrap_or(0);
+    let Some(size) = params.get(params::SIZE).filter(|size| *size > actual) else { return Ok(()) };
+    job.write(Address::linked(text(disk, "selfLink")).post("resize").json(json!({"sizeGb": size.to_string()}))).await
+}
+
+/// Replaces the visible labels, the name of the disk's instance, or both.
+pub async fn relabel(job: &Job, disk: &Json, visible: Option<Json>, instance: Option<&str>) -> Result<()> {
+    let current: Map<_, _> = disk["labels"].as_object().cloned().unwrap_or_default();
+    let mut labels = current.clone();
+    if let Some(visible) = visible {
+        labels.retain(|key, _| key.starts_with(HIDDEN_PREFIX));
+        labels.extend(visible.as_object().cloned().unwrap_or_default());
+    }
+    labels.extend(instance.map(|instance| (notes::INSTANCE.to_owned(), instance.into())));
+    if labels == current {
+        return Ok(());
+    }
+    let body = json!({"labels": labels, "labelFingerprint": disk["labelFingerprint"]});
+    job.write(Address::linked(text(disk, "selfLink")).post("setLabels").json(body)).await
+}
+
+/// Deletes disks that this apply made and no instance ever had, since no state would track them.
+pub async fn discard_unused(job: &Job, paths: &[String]) {
+    let job = job.cleanup(Duration::from_mins(5));
+    for path in paths {
+        let address = Address::linked(path);
+        let discarded = match job.find(&address).await {
+            Ok(Some(disk)) if items(&disk, "users").is_empty() => job.write(address.delete()).await,
+            other => other.map(drop),
+        };
+        if let Err(failure) = discarded {
+            let warning = Diagnostic::warning(format!("The new disk {:?} may be left behind", address.name()));
+            job.warn(warning.detail(failure.to_string()).advice("It holds no data of yours, and can be deleted."));
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! Stopping and starting. An update stops an instance once at most, and starts it again whatever fails.
+
+use std::time::Duration;
+
+use serde_json::{Value as Json, json};
+
+use super::declared::Declared;
+use crate::api;
+use crate::model::catalog::compute_instance::{self as instance, calls};
+use crate::model::changes::Change;
+use crate::model::plan::Plan;
+use crate::model::schema::{self, Body, Call};
+use crate::model::{Diagnostic, Object, guards};
+use crate::resources::address::Address;
+use crate::resources::compute::attachment::Attachment;
+use crate::resources::compute::{items, text};
+use crate::resources::failure::{Failure, Result};
+use crate::resources::job::Job;
+use crate::resources::life_cycle::update::Update;
+
+const RUNNING: &str = "RUNNING";
+const STOPPED: &str = "TERMINATED";
+const SUSPENDED: &str = "SUSPENDED";
+
+fn needs_a_stop(change: &&Change) -> bool {
+    matches!(change.update, schema::Update::Call(call) if call.stops)
+}
+
+fn may_stop(object: &Object) -> bool {
+    object.is_on(instance::ALLOW_STOPPING_FOR_UPDATE) || object.get(instance::DESIRED_STATUS) == Some(STOPPED)
+}
+
+fn stop_refusal(object: &Object, changes: &[&Change]) -> Diagnostic {
+    let names: Vec<_> = changes.iter().map(|change| change.path.to_string()).collect();
+    let refusal = Diagnostic::error(format!("Changing {} stops the instance", names.join(", ")))
+        .detail(format!(
+            "The {} is running, and Google makes this change only to a stopped one.",
+            guards::subject(&instance::SCHEMA, object)
+        ))
+        .advice("Set allow_stopping_for_update = true, then plan again.");
+    changes.first().iter().fold(refusal, |refusal, change| refusal.at(change.path.clone()))
+}
+
+pub fn review(plan: &mut Plan) {
+    let Some(prior) =
+        plan.prior.filter(|prior| !plan.replaces() && prior.get(instance::CURRENT_STATUS) != Some(STOPPED))
+    else {
+        return;
+    };
+    let stopping: Vec<_> = plan.changes.iter().filter(needs_a_stop).collect();
+    let halts = !stopping.is_empty()
+        || plan
+            .planned
+            .get(instance::DESIRED_STATUS)
+            .is_some_and(|status| status != RUNNING && Some(status) != prior.get(instance::CURRENT_STATUS));
+    let is_open =
+        [plan.planned.value(instance::ALLOW_STOPPING_FOR_UPDATE), plan.planned.value(instance::DESIRED_STATUS)]
+            .iter()
+            .any(|value| value.is_unknown());
+    if !stopping.is_empty() && !may_stop(&plan.planned) && !is_open {
+        let refusal = stop_refusal(prior, &stopping);
+        // A configured value that is unknown may yet turn out to be the same, and the second plan decides.
+        let is_certain = |change: &&Change| !change.after.has_unknown() || !plan.config.has_unknown();
+        if stopping.iter().any(is_certain) {
+            return plan.refuse(refusal);
+        }
+        let warning = Diagnostic::warning(format!("The apply may fail for the {}", plan.subject()));
+        plan.diagnostics.push(
+            warning.detail(format!("{}, if the value turns out to differ.", refusal.summary)).detail(refusal.detail),
+        );
+    }
+    if halts && !prior.get(instance::SCRATCH_DISK).is_empty() {
+        let warning =
+            Diagnostic::warning(format!("Stopping the {} discards the data on its local SSDs", plan.subject()));
+        plan.diagnostics
+            .push(warning.at(instance::SCRATCH_DISK).advice("Copy what you need to a persistent disk first."));
+    }
+}
+
+pub async fn update(job: &Job, update: &mut Update) -> Result<()> {
+    let remote = update.remote(job).await?;
+    let was = settled(text(&remote, "status"));
+    let is_pending = |call: &&&Call| call.body == Body::Handler || update.payload(job.schema, call, &remote).is_some();
+    let mut stopped: Vec<_> = update.steps.iter().filter(|call| call.stops).filter(is_pending).copied().collect();
+    let may_stop = was == STOPPED || may_stop(&update.requested);
+    if !stopped.is_empty() && !may_stop {
+        return Err(stop_refusal(&update.prior, &update.changes.iter().filter(needs_a_stop).collect::<Vec<_>>()).into());
+    }
+
+    for call in update.steps.clone().into_iter().filter(|call| !call.stops && **call != calls::STATUS) {
+        let is_scheduling = *call == calls::SET_SCHEDULING;
+        if is_scheduling && !stopped.is_empty() {
+            stopped.insert(0, call);
+            continue;
+        }
+        match update.run(job, call).await {
+            // Google documents this call for stopped instances only, and yet mostly takes it from a running one.
+            Err(Failure::Api(error)) if is_scheduling && was != STOPPED && error.status() == Some(400) => {
+                if !may_stop {
+                    let changes: Vec<_> = update.changes.iter().filter(|change| change.is_by(call)).collect();
+                    let advice = "If Google wants the instance stopped for this, set allow_stopping_for_update = true.";
+                    let error =
+                        Failure::Api(error).into_diagnostic("update", job.schema, &update.requested).advice(advice);
+                    return Err(changes
+                        .first()
+                        .iter()
+                        .fold(error, |error, change| error.at(change.path.clone()))
+                        .into());
+                }
+                stopped.push(call);
+            }
+            outcome => outcome?,
+        }
+    }
+
+    let requested = update.requested.clone();
+    let desired = requested.get(instance::DESIRED_STATUS).unwrap_or(was);
+    if stopped.is_empty() {
+        return reach(job, &requested, was, desired).await;
+    }
+    match while_stopped(job, update, was, stopped).await {
+        Ok(()) if !job.is_hurried() => match reach(job, &requested, STOPPED, desired).await {
+            Err(failure) if !failure.is(api::Error::may_have_happened) => {
+                Err(restart(job, &requested, was, failure).await)
+            }
+            outcome => outcome,
+        },
+        Ok(()) => reach(&job.cleanup(Duration::ZERO), &requested, STOPPED, desired).await,
+        Err(failure) => Err(restart(job, &requested, if desired == STOPPED { STOPPED } else { was }, failure).await),
+    }
+}
+
+async fn while_stopped(job: &Job, update: &mut Update, was: &str, calls: Vec<&'static Call>) -> Result<()> {
+    reach(job, &update.requested, was, STOPPED).await?;
+    update.forget_remote();
+    // The old minimum platform may not exist for the new machine type, nor the new one for the old.
+    let changes_both = [&calls::SET_MACHINE_TYPE, &calls::SET_MIN_CPU_PLATFORM].iter().all(|call| calls.contains(call));
+    if changes_both && !matches!(text(&update.remote(job).await?, "minCpuPlatform"), "" | "Automatic") {
+        update
+            .write(job, update.address.post("setMinCpuPlatform").json(json!({"minCpuPlatform": "Automatic"})))
+            .await?;
+    }
+    for call in calls {
+        update.run(job, call).await?;
+    }
+    Ok(())
+}
+
+/// Puts the instance back as it was found after a failure, which it passes on.
+async fn restart(job: &Job, requested: &Object, was: &str, failure: Failure) -> Failure {
+    if let Err(also) = reach(&job.cleanup(Duration::from_mins(10)), requested, STOPPED, was).await {
+        let warning =
+            Diagnostic::warning(format!("The {} may still be stopped", guards::subject(job.schema, requested)));
+        job.warn(
+            warning
+                .detail(format!("It was stopped for this update, and starting it gave: {also}"))
+                .advice("Check on it, and start it if need be."),
+        );
+    }
+    failure
+}
+
+/// The status that one under way leads to.
+fn settled(status: &str) -> &'static str {
+    match status {
+        "TERMINATED" | "STOPPED" | "STOPPING" | "PENDING_STOP" => STOPPED,
+        "SUSPENDED" | "SUSPENDING" => SUSPENDED,
+        _ => RUNNING,
+    }
+}
+
+pub async fn reach(job: &Job, requested: &Object, from: &str, to: &str) -> Result<()> {
+    if from == to {
+        return Ok(());
+    }
+    let address = Address::of(job.schema, requested);
+    let has_keys = Declared::all(requested).iter().any(|declared| declared.own_key().is_some());
+    let remote = if to != RUNNING || has_keys { job.client.get(address.get()).await? } else { Json::Null };
+    if from == STOPPED {
+        job.write(start(&address, requested, &remote)).await?;
+    }
+    let has_local_ssd = items(&remote, "disks").iter().any(|disk| disk["type"] == "SCRATCH");
+    let halt =
+        |verb| if has_local_ssd { address.post(verb).query("discardLocalSsd", true) } else { address.post(verb) };
+    match to {
+        STOPPED => job.write(halt("stop")).await,
+        SUSPENDED => job.write(halt("suspend")).await,
+        _ if from == SUSPENDED => job.write(address.post("resume")).await,
+        _ => Ok(()),
+    }
+}
+
+fn start(address: &Address, requested: &Object, remote: &Json) -> api::Request {
+    let protected = |declared: Declared| {
+        let attachment = Attachment::find(remote, &declared.disk()?)?;
+        Some(json!({"source": attachment.disk, "diskEncryptionKey": declared.own_key()?}))
+    };
+    let disks: Vec<_> = Declared::all(requested).into_iter().filter_map(protected).collect();
+    if disks.is_empty() {
+        address.post("start")
+    } else {
+        address.post("startWithEncryptionKey").json(json!({"disks": disks}))
+    }
+}

@@ -1,0 +1,50 @@
+//! The checks of an instance's configuration that span several attributes.
+
+use super::declared::Declared;
+use crate::model::catalog::compute_instance::{self as instance, attached_disk, network_interface};
+use crate::model::{Diagnostic, Object, link};
+use crate::resources::compute::wishes;
+
+pub fn problems(config: &Object) -> Vec<Diagnostic> {
+    let mut problems = Vec::new();
+    let (mut disks, mut devices) = (Vec::new(), Vec::new());
+    for declared in Declared::attached(config) {
+        let at = declared.at();
+        problems.extend(
+            wishes::read_only(declared.claim()).map(|error| error.at(at.attribute(attached_disk::AUTO_DELETE))),
+        );
+        let device = declared.block.get(attached_disk::DEVICE_NAME).map(str::to_owned);
+        for (what, own, earlier) in [("disk", declared.disk(), &mut disks), ("device_name", device, &mut devices)] {
+            if let Some(twice) = own.as_ref().filter(|own| earlier.contains(*own)) {
+                let error =
+                    Diagnostic::error(format!("Two attached_disk blocks have the {what} {:?}", link::name(twice)));
+                problems.push(error.at(at.clone()).advice("Change or remove one of them."));
+            }
+            earlier.extend(own);
+        }
+    }
+
+    let in_metadata = config.get(instance::METADATA).get("startup-script").and_then(|script| script.as_str());
+    if config.get(instance::METADATA_STARTUP_SCRIPT).zip(in_metadata).is_some_and(|(one, other)| one != other) {
+        let error = Diagnostic::error("Two different startup scripts").at(instance::METADATA_STARTUP_SCRIPT);
+        problems.push(error.advice("Set either metadata_startup_script or the key startup-script of metadata."));
+    }
+    if config.get(instance::METADATA).contains_key("gce-container-declaration") {
+        let warning = Diagnostic::warning("Google has deprecated the container startup agent").at(instance::METADATA);
+        problems.push(
+            warning.advice("Start the container from a startup script rather than with gce-container-declaration."),
+        );
+    }
+
+    for (index, interface) in config.get(instance::NETWORK_INTERFACE).into_iter().enumerate() {
+        let in_link = link::part(interface.text(network_interface::SUBNETWORK), "projects");
+        if let Some((stated, linked)) =
+            interface.get(network_interface::SUBNETWORK_PROJECT).zip(in_link).filter(|(one, other)| one != other)
+        {
+            let at = instance::NETWORK_INTERFACE.path().index(index).attribute(network_interface::SUBNETWORK_PROJECT);
+            let error = Diagnostic::error(format!("subnetwork_project is {stated:?}, but subnetwork is in {linked:?}"));
+            problems.push(error.at(at).advice("Remove subnetwork_project, since the link says it already."));
+        }
+    }
+    problems
+}

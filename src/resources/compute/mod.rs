@@ -1,0 +1,34 @@
+//! Compute Engine: the handlers, and what they share about disks and their attachments.
+
+mod attached_disk;
+mod attachment;
+mod disk;
+mod handover;
+mod images;
+mod instance;
+mod last_snapshot;
+mod notes;
+mod wishes;
+
+pub use attached_disk::AttachedDisk;
+pub use disk::Disk;
+pub use handover::Handover;
+pub use instance::Instance;
+use serde_json::Value as Json;
+pub use wishes::Wishes;
+
+/// A field's text, or the empty string, which is how Google leaves it out.
+fn text<'a>(json: &'a Json, field: &str) -> &'a str {
+    json.get(field).and_then(Json::as_str).unwrap_or_default()
+}
+
+/// A field's elements; Google leaves an empty list out.
+fn items<'a>(json: &'a Json, field: &str) -> &'a [Json] {
+    json.get(field).and_then(Json::as_array).map_or(&[], Vec::as_slice)
+}
+
+/// Such as `"a", "b"`, for a message.
+fn names<T: AsRef<str>>(links: impl IntoIterator<Item = T>) -> String {
+    let quoted = links.into_iter().map(|link| format!("{:?}", crate::model::link::name(link.as_ref())));
+    quoted.collect::<Vec<_>>().join(", ")
+}

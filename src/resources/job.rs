@@ -1,0 +1,199 @@
+//! One call's work on one object: its client, its deadline, and what it has to report.
+
+use std::sync::{Arc, MutexGuard};
+use std::time::Duration;
+
+use serde_json::Value as Json;
+use tokio::time::Instant;
+
+use super::address::Address;
+use super::failure::Result;
+use super::session::{Connection, Session, Shared};
+use crate::api::{Client, Finished, Request};
+use crate::model::private::Private;
+use crate::model::{Diagnostic, Schema};
+
+/// An interrupt has 5 s in all, and a write on the wire may already have taken two of them.
+const HURRIED_CLEANUP: Duration = Duration::from_millis(1000);
+/// Far enough to mean "no limit", and near enough not to overflow the clock.
+const LONGEST_JOB: Duration = Duration::from_hours(24 * 365);
+
+/// Where reads may come from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Source {
+    /// Google, now. Everything that decides a write reads this way.
+    Live,
+    /// A `get` made during this refresh.
+    Gets,
+    /// That, or a list.
+    Lists,
+}
+
+/// How far the request that makes the object has come.
+#[derive(Clone, Default, PartialEq)]
+pub enum Creation {
+    #[default]
+    NotAccepted,
+    /// With the number that Google gave the object, if it said.
+    Accepted(Option<String>),
+    Finished,
+}
+
+#[derive(Default)]
+struct Notes {
+    warnings: Vec<Diagnostic>,
+    creation: Creation,
+    used_a_list: bool,
+    tried_a_write: bool,
+}
+
+#[derive(Clone)]
+pub struct Job {
+    pub schema: &'static Schema,
+    pub session: Arc<Session>,
+    pub client: Client,
+    pub source: Source,
+    deadline: Instant,
+    private: Arc<Shared<Private>>,
+    notes: Arc<Shared<Notes>>,
+}
+
+impl Job {
+    pub fn new(
+        session: Arc<Session>,
+        schema: &'static Schema,
+        private: Private,
+        module: Option<&str>,
+    ) -> Result<Self, Diagnostic> {
+        let client = match &session.connection {
+            Connection::Ready(client) => client.with_cancellation(session.interrupt.clone()),
+            Connection::Unconfigured => return Err(Diagnostic::error("The provider is not configured")),
+            Connection::Unknown(argument) => {
+                return Err(Diagnostic::error(format!("The provider's {argument} is not known yet"))
+                    .detail("Until it is, the provider makes no request, rather than use the environment's settings.")
+                    .advice(
+                        "Apply what it depends on first, with -target, or give a data source a depends_on for that.",
+                    ));
+            }
+        };
+        let client = module.map_or(client.clone(), |module| client.with_module_name(module));
+        let (private, notes) = (Arc::new(Shared::new(private)), Arc::default());
+        Ok(Self {
+            schema,
+            session,
+            client,
+            source: Source::Live,
+            deadline: Instant::now() + LONGEST_JOB,
+            private,
+            notes,
+        })
+    }
+
+    #[must_use]
+    pub fn reading(self, source: Source) -> Self {
+        Self { source, ..self }
+    }
+
+    /// The same job, seen as work on another kind of object.
+    #[must_use]
+    pub fn for_schema(&self, schema: &'static Schema) -> Self {
+        Self { schema, ..self.clone() }
+    }
+
+    #[must_use]
+    pub fn within(self, limit: Duration) -> Self {
+        let limit = limit.min(LONGEST_JOB);
+        Self { client: self.client.with_deadline(limit), deadline: self.deadline.min(Instant::now() + limit), ..self }
+    }
+
+    /// Whether the user has interrupted, or the time is up.
+    pub fn is_hurried(&self) -> bool {
+        self.session.interrupt.is_cancelled() || Instant::now() >= self.deadline
+    }
+
+    /// For putting things right after a failure. It gets `limit` afresh, or only a moment if the user is waiting to leave.
+    pub fn cleanup(&self, limit: Duration) -> Self {
+        let client = if self.is_hurried() {
+            self.client.for_cleanup(HURRIED_CLEANUP)
+        } else {
+            self.client.for_cleanup(limit).with_cancellation(self.session.interrupt.clone())
+        };
+        Self { client, ..self.clone() }
+    }
+
+    /// Ends when the job has to.
+    pub async fn hurry(&self) {
+        let _ = tokio::time::timeout_at(self.deadline, self.session.interrupt.cancelled()).await;
+    }
+
+    /// Waits before the next look at something that is under way: briefly at first, then a second each time.
+    pub async fn pause(&self, round: u32) {
+        let pause = Duration::from_millis(50 << round.min(5)).min(Duration::from_secs(1));
+        let _ = tokio::time::timeout(pause, self.hurry()).await;
+    }
+
+    pub fn private(&self) -> MutexGuard<'_, Private> {
+        self.private.lock()
+    }
+
+    pub fn warn(&self, warning: Diagnostic) {
+        self.notes.lock().warnings.push(warning);
+    }
+
+    pub fn take_warnings(&self) -> Vec<Diagnostic> {
+        std::mem::take(&mut self.notes.lock().warnings)
+    }
+
+    /// The object, or `None` if Google says that there is none.
+    pub async fn find(&self, address: &Address) -> Result<Option<Json>> {
+        if self.source == Source::Live {
+            return Ok(self.client.find(address.get()).await?);
+        }
+        let refresh = &self.session.refresh;
+        if self.source == Source::Lists
+            && let Some(listed) = refresh.listed(&self.client, address, self.schema.list_after).await
+        {
+            self.notes.lock().used_a_list = true;
+            return Ok(Some(listed));
+        }
+        Ok(refresh.get(&self.client, address).await?)
+    }
+
+    pub fn used_a_list(&self) -> bool {
+        self.notes.lock().used_a_list
+    }
+
+    /// Makes a write and waits for it.
+    pub async fn write(&self, request: Request) -> Result<()> {
+        self.notes.lock().tried_a_write = true;
+        self.pass_on(self.client.write(request).await?);
+        Ok(())
+    }
+
+    pub fn tried_a_write(&self) -> bool {
+        self.notes.lock().tried_a_write
+    }
+
+    /// Makes the write that brings the job's object into being. Once it is accepted, a failure still saves state.
+    pub async fn create(&self, request: Request) -> Result<()> {
+        let accepted = |operation: &crate::api::Operation| {
+            self.notes.lock().creation = Creation::Accepted(operation.target_id().map(str::to_owned));
+        };
+        self.pass_on(self.client.write_noting(request, accepted).await?);
+        self.notes.lock().creation = Creation::Finished;
+        Ok(())
+    }
+
+    pub fn creation(&self) -> Creation {
+        self.notes.lock().creation.clone()
+    }
+
+    fn pass_on(&self, finished: Finished) {
+        // Nearly every boot disk is larger than its image.
+        for warning in
+            finished.warnings.into_iter().filter(|warning| warning.code != "DISK_SIZE_LARGER_THAN_IMAGE_SIZE")
+        {
+            self.warn(Diagnostic::warning(format!("Google warns: {}", warning.code)).detail(warning.message));
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! The provider block: defaults for the resources, and settings for the client.
+
+use super::session::Connection;
+use crate::api::{Client, ExternalCredentials, Settings, environment};
+use crate::model::catalog::provider::{self, external_credentials as external};
+use crate::model::defaults::{Attribution, Defaults, is_location};
+use crate::model::handle::{Handle, Items, Text};
+use crate::model::{Diagnostic, Object, Path, Value, link};
+
+pub fn defaults(config: &Object) -> Defaults {
+    let given = |argument: Handle<Text>, from_environment: fn() -> Option<String>| match config.value(argument) {
+        unset if unset.is_blank() => from_environment().into(),
+        value => value.clone(),
+    };
+    let zone = given(provider::ZONE, environment::zone);
+    let region = match given(provider::REGION, environment::region) {
+        Value::String(region) => link::name(&region).into(),
+        Value::Null => zone.as_str().map_or(zone.clone(), |zone| link::region_of(zone).into()),
+        unknown => unknown,
+    };
+    let strategy = config.value(provider::TERRAFORM_ATTRIBUTION_LABEL_ADDITION_STRATEGY);
+    let attribution = match (config.value(provider::ADD_TERRAFORM_ATTRIBUTION_LABEL), strategy.as_str()) {
+        (Value::Bool(false), _) => Attribution::None,
+        (wanted, _) if wanted.is_unknown() || strategy.is_unknown() => Attribution::Unknown,
+        (_, Some("PROACTIVE")) => Attribution::All,
+        _ => Attribution::New,
+    };
+    Defaults {
+        project: given(provider::PROJECT, environment::project),
+        region,
+        zone,
+        deletion_policy: given(provider::DELETION_POLICY, || None),
+        labels: config.value(provider::DEFAULT_LABELS).clone(),
+        attribution,
+    }
+}
+
+pub fn connection(config: &Object) -> Result<Connection, Diagnostic> {
+    let for_resources: [&str; 4] = [
+        provider::DELETION_POLICY.into(),
+        provider::DEFAULT_LABELS.into(),
+        provider::ADD_TERRAFORM_ATTRIBUTION_LABEL.into(),
+        provider::TERRAFORM_ATTRIBUTION_LABEL_ADDITION_STRATEGY.into(),
+    ];
+    let arguments =
+        provider::SCHEMA.block.attributes.iter().filter(|argument| !argument.inert).map(|argument| argument.name);
+    let mut for_client = arguments.filter(|name| !is_location(name) && !for_resources.contains(name));
+    if let Some(unknown) = for_client.find(|name| config.field(name).has_unknown()) {
+        return Ok(Connection::Unknown(unknown));
+    }
+    if config.get(provider::EXTERNAL_CREDENTIALS).len() > 1 {
+        let error = Diagnostic::error("Too many external_credentials blocks").at(provider::EXTERNAL_CREDENTIALS);
+        return Err(error.advice("Keep one of them."));
+    }
+    Client::new(client_settings(config).or_environment()).map(Connection::Ready).map_err(|error| {
+        let diagnostic = Diagnostic::error("Invalid provider configuration").detail(error.to_string());
+        match error.argument().and_then(|name| provider::SCHEMA.block.attribute(name)) {
+            Some(argument) => diagnostic.at(Path::root().attribute(argument.name)),
+            None => diagnostic,
+        }
+    })
+}
+
+fn client_settings(config: &Object) -> Settings {
+    let text = |argument: Handle<Text>| config.get(argument).map(str::to_owned);
+    let texts =
+        |argument: Handle<Items>| config.get(argument).iter().filter_map(Value::as_str).map(str::to_owned).collect();
+    Settings {
+        access_token: config.get(provider::ACCESS_TOKEN).map(Into::into),
+        credentials: config.get(provider::CREDENTIALS).map(Into::into),
+        external_credentials: config.get(provider::EXTERNAL_CREDENTIALS).first().map(|block| ExternalCredentials {
+            audience: block.text(external::AUDIENCE).to_owned(),
+            service_account_email: block.text(external::SERVICE_ACCOUNT_EMAIL).to_owned(),
+            identity_token: block.text(external::IDENTITY_TOKEN).into(),
+        }),
+        impersonate_service_account: text(provider::IMPERSONATE_SERVICE_ACCOUNT),
+        impersonate_service_account_delegates: texts(provider::IMPERSONATE_SERVICE_ACCOUNT_DELEGATES),
+        scopes: texts(provider::SCOPES),
+        billing_project: text(provider::BILLING_PROJECT),
+        user_project_override: config.get(provider::USER_PROJECT_OVERRIDE),
+        request_timeout: text(provider::REQUEST_TIMEOUT),
+        request_reason: text(provider::REQUEST_REASON),
+        poll_interval: text(provider::POLL_INTERVAL),
+        universe_domain: text(provider::UNIVERSE_DOMAIN),
+        compute_custom_endpoint: text(provider::COMPUTE_CUSTOM_ENDPOINT),
+        sql_custom_endpoint: text(provider::SQL_CUSTOM_ENDPOINT),
+        iam_credentials_custom_endpoint: text(provider::IAM_CREDENTIALS_CUSTOM_ENDPOINT),
+    }
+}
