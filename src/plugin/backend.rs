@@ -1,15 +1,7 @@
 //! What the protocol layer needs from a provider, in the model's terms.
 
 use crate::model::{Diagnostic, Object, Schema};
-//OUTCOME
-#[derive(Default)]
-pub struct Outcome {
-    pub state: Option<Object>,
-    pub private: Vec<u8>,
-    pub requires_replace: Vec<crate::model::Path>,
-    pub diagnostics: Vec<Diagnostic>,
-}
-//END
+use crate::resources::{Outcome, Provider};
 
 /// `None` is a null object, and `module` is the `module_name` of a `provider_meta` block.
 pub trait Backend: Send + Sync + 'static {
@@ -54,4 +46,56 @@ pub trait Backend: Send + Sync + 'static {
 
     /// Asks the calls in flight to end soon, and returns at once.
     fn stop(&self);
+}
+
+impl Backend for Provider {
+    fn validate(&self, schema: &'static Schema, config: &Object, write_only_allowed: bool) -> Vec<Diagnostic> {
+        Provider::validate(self, schema, config, write_only_allowed)
+    }
+
+    fn configure(&self, config: &Object) -> Vec<Diagnostic> {
+        Provider::configure(self, config)
+    }
+
+    fn plan(
+        &self,
+        schema: &'static Schema,
+        prior: Option<&Object>,
+        config: Option<&Object>,
+        private: &[u8],
+    ) -> Outcome {
+        Provider::plan(self, schema, prior, config, private)
+    }
+
+    async fn read(&self, schema: &'static Schema, state: Object, private: &[u8], module: Option<&str>) -> Outcome {
+        Provider::read(self, schema, state, private, module).await
+    }
+
+    async fn apply(
+        &self,
+        schema: &'static Schema,
+        prior: Option<Object>,
+        planned: Option<Object>,
+        config: Option<Object>,
+        private: &[u8],
+        module: Option<&str>,
+    ) -> Outcome {
+        Provider::apply(self, schema, prior, planned, config, private, module).await
+    }
+
+    fn import_id(&self, schema: &'static Schema, id: &str) -> Outcome {
+        Provider::import_id(self, schema, id)
+    }
+
+    fn import_identity(&self, schema: &'static Schema, identity: Object) -> Outcome {
+        Provider::import_identity(self, schema, identity)
+    }
+
+    async fn look_up(&self, schema: &'static Schema, config: Object, module: Option<&str>) -> Outcome {
+        Provider::look_up(self, schema, config, module).await
+    }
+
+    fn stop(&self) {
+        Provider::stop(self);
+    }
 }

@@ -13,10 +13,13 @@ mod schemas;
 mod server;
 mod service;
 mod socket;
+#[cfg(test)]
+mod tests;
 mod tls;
 mod wire;
 
-pub use backend::{Backend, Outcome};
+pub use crate::resources::Outcome;
+pub use backend::Backend;
 pub use server::{serve, started_by_engine};
 
 mod proto {
