@@ -14,7 +14,10 @@ fn schemas_name_only_what_google_describes() {
     for folder in ["resources", "data"] {
         for entry in fs::read_dir(tools::repository().join("schemas").join(folder)).unwrap() {
             let path = entry.unwrap().path();
-            let check = Check::of(&with_includes(&read(&path)));
+            let mut file =
+                with_includes(&json!({"include": if folder == "resources" { vec!["resource"] } else { vec![] }}));
+            merge(&mut file, &with_includes(&read(&path)));
+            let check = Check::of(&file);
             let name = path.file_stem().unwrap().to_string_lossy();
             findings.extend(check.findings.iter().map(|finding| format!("{folder}/{name}: {finding}")));
             fields += check.fields;
