@@ -61,8 +61,11 @@ impl Estate<'_> {
         sandbox.override_providers(is_ours.then_some(&provider.path), (!is_ours).then_some(&provider.path));
         let engine = Meter::new(&sandbox.root().join("engine"), "engine", Engine::current().path());
         sandbox.mock.clear_requests();
-        Run::of(sandbox.command(&engine.path).current_dir(&workspace.folder).args(arguments).arg("-no-color"))
-            .success();
+        let run =
+            Run::of(sandbox.command(&engine.path).current_dir(&workspace.folder).args(arguments).arg("-no-color"))
+                .success();
+        // The one warning is about `dev_overrides`. Another would mean that the copied state is not true.
+        assert!(arguments != PLAN || run.stdout.matches("Warning:").count() == 1, "the plan warns\n{run}");
         Sample { whole: engine.take(), provider: provider.take(), requests: api_requests(sandbox) }
     }
 
