@@ -1,9 +1,14 @@
 //! Named checks of a configured value. A check sees each known string, or a whole map, and says what is wrong.
 
+mod network;
+mod policy;
+
 use std::sync::LazyLock;
 
 use regex::Regex;
 
+pub use self::network::*;
+pub use self::policy::*;
 use super::duration;
 use super::labels::HIDDEN_PREFIX;
 use super::value::Value;

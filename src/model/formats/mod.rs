@@ -1,7 +1,14 @@
 //! Named spellings: when two strings mean the same, and which one goes to the API and to the state.
 
+mod backup;
+mod network;
+mod sql;
+
 use std::net::Ipv6Addr;
 
+pub use self::backup::*;
+pub use self::network::*;
+pub use self::sql::*;
 use super::{image, link, machine_type};
 
 #[derive(Debug)]

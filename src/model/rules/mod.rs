@@ -1,5 +1,10 @@
 //! Named rules for changes whose effect depends on the values. An unknown may turn out to be anything.
 
+mod network;
+mod sql;
+
+pub use self::network::*;
+pub use self::sql::*;
 use super::catalog::{compute_disk as disk, compute_instance as instance};
 use super::value::{Object, Value};
 

@@ -2,19 +2,31 @@
 
 mod attached_disk;
 mod attachment;
+mod backup;
+pub mod data;
 mod disk;
+mod firewall;
 mod handover;
 mod images;
 mod instance;
 mod last_snapshot;
+mod log_config;
+mod network;
 mod notes;
+mod resource_policy;
+mod subnetwork;
 mod wishes;
 
 pub use attached_disk::AttachedDisk;
+pub use backup::Backup;
 pub use disk::Disk;
+pub use firewall::Firewall;
 pub use handover::Handover;
 pub use instance::Instance;
+pub use network::Network;
+pub use resource_policy::{PolicyAttachment, ResourcePolicy};
 use serde_json::Value as Json;
+pub use subnetwork::Subnetwork;
 pub use wishes::Wishes;
 
 /// A field's text, or the empty string, which is how Google leaves it out.

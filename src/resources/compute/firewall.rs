@@ -1,0 +1,76 @@
+//! `google_compute_firewall`.
+
+use serde_json::Value as Json;
+
+use super::log_config;
+use crate::model::catalog::compute_firewall::log_config::METADATA;
+use crate::model::catalog::compute_firewall::{self as firewall, DESTINATION_RANGES, ENABLE_LOGGING, LOG_CONFIG};
+use crate::model::catalog::shared::firewall_rule::{PORTS, PROTOCOL};
+use crate::model::decode::Occasion;
+use crate::model::plan::Plan;
+use crate::model::schema::Call;
+use crate::model::steps::Payload;
+use crate::model::{Diagnostic, Object, Schema, Value, formats};
+use crate::resources::handler::Handler;
+use crate::resources::session::Session;
+
+pub struct Firewall;
+
+impl Handler for Firewall {
+    fn validate(&self, config: &Object) -> Vec<Diagnostic> {
+        let mut problems = Vec::new();
+        for action in [firewall::ALLOW, firewall::DENY] {
+            let with_ports = config.get(action).into_iter().filter(|rule| rule.value(PORTS).is_set());
+            let portless = with_ports.filter_map(|rule| rule.get(PROTOCOL)).filter(|protocol| !has_ports(protocol));
+            problems.extend(portless.map(|protocol| {
+                let advice = "Only tcp, udp and sctp have. Remove ports from that block.";
+                Diagnostic::error(format!("The protocol {protocol:?} has no ports")).at(action).advice(advice)
+            }));
+        }
+        if config.get(ENABLE_LOGGING) == Some(false) && config.value(LOG_CONFIG).is_set() {
+            let error = Diagnostic::error("Conflicting arguments").at(ENABLE_LOGGING);
+            problems
+                .push(error.detail("enable_logging is false, but log_config turns logging on. Remove one of them."));
+        }
+        problems
+    }
+
+    fn adjust(&self, plan: &mut Plan) {
+        if plan.planned.value(LOG_CONFIG).is_blank() {
+            if plan.config.value(ENABLE_LOGGING).is_unknown() {
+                plan.planned.set(LOG_CONFIG, Value::Unknown);
+            } else if plan.planned.is_on(ENABLE_LOGGING) {
+                let stored = plan.prior.and_then(|prior| prior.get(LOG_CONFIG)).cloned();
+                let logging = stored.unwrap_or_else(|| Object::default().with(METADATA, "INCLUDE_ALL_METADATA"));
+                plan.planned.set(LOG_CONFIG, vec![logging]);
+            }
+        }
+        if plan.planned.text(firewall::DIRECTION) == "EGRESS" && plan.planned.value(DESTINATION_RANGES).is_blank() {
+            plan.planned.set(DESTINATION_RANGES, vec!["0.0.0.0/0"]);
+        }
+    }
+
+    /// Google would open a new ingress rule without a source to the whole internet.
+    fn review(&self, plan: &mut Plan, _session: &Session) {
+        let sources = [firewall::SOURCE_RANGES, firewall::SOURCE_TAGS, firewall::SOURCE_SERVICE_ACCOUNTS];
+        let direction = plan.config.value(firewall::DIRECTION);
+        let is_ingress = direction.is_blank() || direction.as_str() == Some("INGRESS");
+        if plan.prior.is_none() && is_ingress && sources.iter().all(|&kind| plan.config.value(kind).is_null()) {
+            let advice = "Set source_ranges, source_tags or source_service_accounts.";
+            plan.refuse(Diagnostic::error("An ingress rule needs a source").advice(advice));
+        }
+    }
+
+    fn decode(&self, schema: &Schema, remote: &Json, known: &Object, occasion: Occasion) -> Object {
+        log_config::decode(schema, remote, known, occasion)
+    }
+
+    fn amend(&self, _call: &Call, payload: &mut Payload, _target: &Object) {
+        let removes_logging = |body: &&mut Json| body.get("logConfig") == Some(&Json::Null);
+        payload.body.iter_mut().filter(removes_logging).for_each(log_config::switch_off);
+    }
+}
+
+fn has_ports(protocol: &str) -> bool {
+    ["tcp", "udp", "sctp"].iter().any(|known| (formats::PROTOCOL.same)(known, protocol))
+}
