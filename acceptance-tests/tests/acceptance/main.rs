@@ -1,14 +1,21 @@
 //! What users do, on a real engine: one module per subject. The `acceptance_tests` crate documents the harness.
 
+mod arguments;
 mod auto_delete;
-mod client;
 mod credentials;
 mod demo;
+mod drop_in;
+mod faults;
 mod harness;
 mod hcl;
 mod install;
 mod official_on_mock;
 mod orphans;
+mod plans;
 mod plugin;
+mod refresh;
 mod schema_discovery;
 mod schema_parity;
+mod stack;
+mod surroundings;
+mod updates;

@@ -89,7 +89,7 @@ impl Disk {
 
     /// Whether the disk's own configuration asked for a snapshot before any delete.
     pub fn demands_snapshot(&self) -> bool {
-        self.label(SNAPSHOT_LABEL).is_some_and(|value| value != "false")
+        self.label(SNAPSHOT_LABEL).is_some()
     }
 
     /// Why a sweep must leave this disk alone, judging by the disk itself.

@@ -59,7 +59,7 @@ fn only_old_orphans_go_and_each_leaves_a_snapshot() {
 fn no_snapshot_yields_to_the_wish_of_a_disk() {
     let mut case = Case::new();
     old_disk(&mut case, "plain", json!({}));
-    old_disk(&mut case, "precious", json!({"labels": {"tf-gcp-snapshot": "true"}}));
+    old_disk(&mut case, "precious", json!({"labels": {"tf-gcp-snapshot": "precious"}}));
     assert!(orphans(&mut case, "--delete --yes --no-snapshot --check").says("without --state"));
     case.succeeded().wrote_in_any_order(["disks.delete", "disks.delete", "snapshots.insert"]);
     assert_eq!(snapshots(&case)[0]["labels"]["tf-gcp-disk"], "precious");
