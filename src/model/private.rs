@@ -27,6 +27,9 @@ pub struct Private {
     /// For an instance, the data disks that Google would delete with it; for a disk, the instances that would take it.
     #[serde(skip_serializing_if = "is_default")]
     pub flagged: Vec<String>,
+    /// A Cloud SQL user on a database engine that has no hosts, where an edit of `host` must not replace it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub hostless: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub passing: Passing,
     /// Official's keys.

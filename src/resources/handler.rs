@@ -64,6 +64,9 @@ pub trait Handler: Sync {
         Ok(self.decode(job.schema, remote, known, occasion))
     }
 
+    /// Fills in the unknowns of a create that the provider itself chooses.
+    fn choose(&self, _planned: &mut Object) {}
+
     /// Makes the object, through [`Job::create`].
     async fn create(&self, job: &Job, requested: &Object) -> Result<()> {
         job.create(Address::of(job.schema, requested).parent().post("").json(encode::resource(job.schema, requested)))

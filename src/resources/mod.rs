@@ -13,6 +13,7 @@ mod refresh;
 mod registry;
 mod session;
 mod settings;
+mod sql;
 
 use std::sync::{Arc, PoisonError, RwLock};
 
@@ -77,7 +78,7 @@ impl Provider {
     ) -> Outcome {
         match (prior, config) {
             (_, Some(config)) => life_cycle::plan::change(&self.session(), schema, prior, config, private),
-            (Some(prior), None) => life_cycle::plan::destroy(schema, prior, private),
+            (Some(prior), None) => life_cycle::plan::destroy(&self.session(), schema, prior, private),
             (None, None) => Outcome::default(),
         }
     }

@@ -1,5 +1,6 @@
 //! What the calls of one configured process share. None of it passes from plan to apply.
 
+use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tokio_util::sync::CancellationToken;
@@ -8,6 +9,7 @@ use super::compute::{Handover, Wishes};
 use super::queues::Queues;
 use super::refresh::Refresh;
 use crate::api::Client;
+use crate::model::Diagnostic;
 use crate::model::defaults::Defaults;
 
 #[derive(Default)]
@@ -26,6 +28,8 @@ pub struct Session {
     pub interrupt: CancellationToken,
     pub refresh: Refresh,
     pub queues: Queues,
+    /// What the plan of each destroy has warned of, by id.
+    pub planned_destroys: Shared<HashMap<String, Vec<Diagnostic>>>,
     pub wishes: Shared<Wishes>,
     pub handover: Shared<Handover>,
 }

@@ -55,7 +55,7 @@ impl Handler for AttachedDisk {
         if plan.planned.is_on(attached::AUTO_DELETE)
             && !plan.prior.is_some_and(|prior| prior.is_on(attached::AUTO_DELETE))
         {
-            let warning = wishes::official_deletes_on_replacement(if is_known { &disk } else { "(known after apply)" });
+            let warning = wishes::official_deletes_on_replacement(plan.planned.get(attached::DISK));
             plan.diagnostics.push(warning.at(attached::AUTO_DELETE));
             plan.diagnostics.extend(session.wishes.lock().unguarded(&disk));
         }

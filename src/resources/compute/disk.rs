@@ -75,7 +75,8 @@ impl Handler for Disk {
             plan.refuse(error.at(disk::AUTO_DELETE));
         }
         if wish == Some(true) && !plan.prior.is_some_and(|prior| prior.is_on(disk::AUTO_DELETE)) {
-            plan.diagnostics.push(wishes::official_deletes_on_replacement(&id).at(disk::AUTO_DELETE));
+            plan.diagnostics
+                .push(wishes::official_deletes_on_replacement(plan.planned.get(disk::NAME)).at(disk::AUTO_DELETE));
         }
         if let Some(prior) = plan.prior.filter(|prior| plan.replaces() && !guards::is_abandoned(prior)) {
             plan.diagnostics.extend(self.review_destroy(plan.schema, prior, &plan.private));

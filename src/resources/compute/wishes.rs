@@ -77,8 +77,9 @@ pub fn read_only(claim: Claim) -> Option<Diagnostic> {
 }
 
 /// The warning for turning the flag on from outside an instance's own block.
-pub fn official_deletes_on_replacement(disk: &str) -> Diagnostic {
-    Diagnostic::warning(format!("The disk {:?} will be deleted with its instance", link::name(disk)))
+pub fn official_deletes_on_replacement(disk: Option<&str>) -> Diagnostic {
+    let disk = disk.map_or("A disk".to_owned(), |disk| format!("The disk {:?}", link::name(disk)));
+    Diagnostic::warning(format!("{disk} will be deleted with its instance"))
         .detail(
             "This provider keeps it when it replaces the instance. If hashicorp/google manages the instance, a \
              replacement deletes the disk too.",

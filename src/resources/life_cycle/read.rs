@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value as Json;
 
-use super::incarnation;
+use super::{incarnation, plan};
 use crate::model::catalog::shared::resource::{DELETION_POLICY, ID};
 use crate::model::decode::Occasion;
 use crate::model::diagnostic::Severity;
@@ -51,7 +51,11 @@ pub async fn refresh(
         found = read(&job, &prior, occasion).await;
     }
     match found {
-        Ok(state) => Outcome::new(state, &job.private().clone(), job.take_warnings()),
+        Ok(state) => {
+            let (private, mut warnings) = (job.private().clone(), job.take_warnings());
+            warnings.extend(state.iter().flat_map(|state| plan::late_warnings(&session, schema, state, &private)));
+            Outcome::new(state, &private, warnings)
+        }
         Err(failure) => {
             let error = failure.into_diagnostic("read", schema, &prior);
             Outcome::new(Some(prior), &stored, vec![error])

@@ -9,7 +9,7 @@ use super::path::Path;
 use super::private::{Passing, Private};
 use super::proposal::Proposer;
 use super::rules::{Edit, Verdict};
-use super::schema::{Block, Call, Nesting, Schema, Update};
+use super::schema::{Block, Call, Nesting, Schema, Unset, Update};
 use super::value::{Object, Value};
 use super::{guards, labels, steps};
 
@@ -85,20 +85,17 @@ impl<'a> Plan<'a> {
             self.diagnostics.push(Diagnostic::error(summary).detail(detail));
         }
         self.private.passing.retained_disks = passing.retained_disks;
+        let open =
+            self.schema.block.attributes.iter().filter(|attribute| self.planned.field(attribute.name).is_unknown());
         let mut is_placed = true;
-        for attribute in self.schema.block.attributes {
+        for attribute in open {
             let name = attribute.name;
-            if !self.schema.id.contains(&format!("{{{name}}}")) || !self.planned.field(name).is_unknown() {
-                continue;
-            }
-            is_placed = false;
-            // A reference that is not known yet may still bring the location along.
-            let may_follow = attribute.inherited_with.iter().any(|sibling| self.config.lookup(sibling).is_unknown());
-            if is_location(name)
-                && !is_given(attribute, self.config.field(name))
-                && self.defaults.of(name).is_null()
-                && !may_follow
-            {
+            is_placed &= !self.schema.id.contains(&format!("{{{name}}}"));
+            // A block, or a reference that is not known yet, may still bring the location along.
+            let may_bring_it = |sibling: &Value| sibling.is_unknown() || sibling.objects().next().is_some();
+            let may_follow = attribute.inherited_with.iter().any(|sibling| may_bring_it(self.config.lookup(sibling)));
+            let is_nowhere = !is_given(attribute, self.config.field(name)) && self.defaults.of(name).is_null();
+            if attribute.unset == Unset::Provider(None) && is_nowhere && !may_follow {
                 self.diagnostics.push(defaults::missing(name));
             }
         }
@@ -184,3 +181,6 @@ fn unsettle(block: &Block, planned: &mut Object, config: &Object, at: &Path, cha
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,8 @@
+//! Disks die with their VM when the user says so, and never otherwise.
+
+mod bad_input;
+mod destroy_or_replace;
+mod flag;
+mod inline_disks;
+mod last_snapshot;
+mod replacement;

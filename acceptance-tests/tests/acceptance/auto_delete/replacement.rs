@@ -1,0 +1,101 @@
+//! A replacement keeps every data disk, and gives the new VM what the old one had.
+
+use acceptance_tests::{Case, Expect, Same};
+use mock_server::{Fault, Rule};
+use serde_json::json;
+
+use crate::hcl::{FLAG, attach, attachment, data_disks, device, disk, disk_id, inline, vm, vm_as};
+
+const VM: &str = "google_compute_instance.vm";
+const REPLACE: &str = "-replace=google_compute_instance.vm";
+
+fn estate(extra: &str) -> String {
+    let blocks = attach("a", FLAG) + &attach("c", "") + &attach("plain", "") + &inline("made", FLAG);
+    vm("vm", &(blocks + extra))
+        + &attachment("vm", "b", FLAG)
+        + &disk("a", "")
+        + &disk("b", "")
+        + &disk("c", FLAG)
+        + &disk("plain", "")
+}
+
+#[test]
+fn every_attachment_returns_with_its_flag() {
+    let mut case = Case::new();
+    case.apply(estate(""), Expect::Create);
+    case.post("disks", json!({"name": "foreign", "sizeGb": "10"}));
+    case.post(
+        "instances/vm/attachDisk",
+        json!({"source": "zones/us-central1-a/disks/foreign", "deviceName": "theirs", "autoDelete": true}),
+    );
+    let disks = ["a", "b", "c", "foreign", "made", "plain"];
+    let ids = disks.map(|disk| disk_id(&case, disk));
+
+    case.apply(estate("hostname = \"vm.example.com\""), [(VM, Expect::Replace)]);
+    case.warns("discards the data on its boot disk \"vm\"").warns("Kept when the instance \"vm\" was deleted");
+    assert_eq!(data_disks(&case, "vm"), ["a*", "b*", "c*", "foreign*", "made*", "plain"]);
+    assert_eq!(disks.map(|disk| disk_id(&case, disk)), ids);
+    assert_eq!(device(&case, "vm", "foreign"), "theirs");
+    case.destroy().warns("are deleted if still attached by then");
+}
+
+#[test]
+fn a_delete_that_fails_puts_the_flags_back() {
+    let mut case = Case::new();
+    case.apply(estate(""), Expect::Create);
+    case.mock().inject(Rule::new(Fault::Error(403)).matching("DELETE", "*/instances/vm"));
+    case.args([REPLACE]).fail_apply(Same, "Cannot delete the instance \"vm\"");
+    assert_eq!(data_disks(&case, "vm"), ["a*", "b*", "c*", "made*", "plain"]);
+    case.plan(Same, Expect::Nothing).destroy();
+}
+
+#[test]
+fn a_disk_is_never_taken_from_the_vm_that_is_being_replaced() {
+    let first = |name| {
+        vm_as("vm", name, &(attach("a", FLAG) + "lifecycle {\n create_before_destroy = true\n}")) + &disk("a", "")
+    };
+    let mut case = Case::new();
+    case.apply(first("\"old\""), Expect::Create);
+    case.fail_apply(first("\"new\""), "Under create_before_destroy the old instance still holds it");
+    assert_eq!(data_disks(&case, "old"), ["a*"]);
+    case.cloud_holds(["instances/old", "disks/old", "disks/a"]).plan(first("\"old\""), Expect::Nothing).destroy();
+}
+
+#[test]
+fn a_replaced_data_disk_is_attached_again() {
+    let typed = |kind: &str| {
+        let by_name = "attached_disk {\n source = google_compute_disk.b.name\n device_name = \"b\"\n}";
+        vm("vm", &(attach("a", FLAG) + by_name))
+            + &disk("a", &format!("type = \"{kind}\""))
+            + &disk("b", &format!("type = \"{kind}\""))
+    };
+    let mut case = Case::new();
+    case.apply(typed("pd-standard"), Expect::Create);
+    case.apply(typed("pd-ssd"), Expect::Anything).warns("Replacing the disk \"a\" discards all data on it");
+    assert_eq!(data_disks(&case, "vm"), ["a*", "b"]);
+    case.destroy();
+}
+
+#[test]
+fn replacing_the_boot_disk_moves_the_vm_onto_it_or_is_refused() {
+    let booting = |reference: &str, kind: &str, extra: &str| {
+        let source = format!("source = google_compute_disk.boot.{reference}");
+        let vm =
+            vm("vm", extra).replace("initialize_params {\n      image = \"debian-cloud/debian-12\"\n    }", &source);
+        vm + &disk("boot", &format!("image = \"debian-cloud/debian-12\"\n type = \"{kind}\""))
+    };
+    let mut case = Case::new();
+    case.apply(booting("name", "pd-standard", ""), Expect::Create);
+    let id = disk_id(&case, "boot");
+
+    // The boot disk is flagged by default, but its successor needs it.
+    case.apply(booting("name", "pd-standard", "hostname = \"a.example.com\""), [(VM, Expect::Replace)]);
+    assert_eq!(disk_id(&case, "boot"), id);
+
+    case.fail_apply(booting("name", "pd-ssd", "hostname = \"a.example.com\""), "boots from the disk \"boot\"")
+        .wrote([]);
+    case.apply(booting("self_link", "pd-ssd", ""), Expect::Replace);
+    assert_ne!(disk_id(&case, "boot"), id);
+    assert_eq!(case.get("instances/vm")["disks"][0]["source"], case.get("disks/boot")["selfLink"]);
+    case.destroy();
+}
