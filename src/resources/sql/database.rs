@@ -1,0 +1,74 @@
+//! `google_sql_database`.
+
+use async_trait::async_trait;
+use serde_json::Value as Json;
+
+use super::host::{self, Host, OUT_OF_SIGHT};
+use crate::model::catalog::sql_database as database;
+use crate::model::compare::same;
+use crate::model::decode::Occasion;
+use crate::model::private::Private;
+use crate::model::{Diagnostic, Object, Schema, encode, guards};
+use crate::resources::address::Address;
+use crate::resources::failure::{Result, unless_gone};
+use crate::resources::handler::Handler;
+use crate::resources::job::Job;
+use crate::resources::life_cycle::delete::Purpose;
+use crate::resources::life_cycle::update::Update;
+
+pub struct Database;
+
+#[async_trait]
+impl Handler for Database {
+    fn review_destroy(&self, schema: &Schema, prior: &Object, _private: &Private) -> Vec<Diagnostic> {
+        let (subject, instance) = (guards::subject(schema, prior), prior.text(database::INSTANCE));
+        let warning = Diagnostic::warning(format!("Dropping the {subject} of {instance:?} discards all its data"))
+            .advice(
+                "To keep it, apply deletion_policy = \"ABANDON\" first. If it only has a new address, use `moved`.",
+            );
+        vec![warning]
+    }
+
+    fn queues(&self, object: &Object) -> Vec<String> {
+        vec![Host::queue(object)]
+    }
+
+    async fn fetch(&self, job: &Job, known: &Object) -> Result<Option<Json>> {
+        match Host::of(job, known).await? {
+            Some(host) if host.is_running => job.find(&Address::of(job.schema, known)).await,
+            host => Ok(host.map(|_| OUT_OF_SIGHT)),
+        }
+    }
+
+    async fn observe(&self, job: &Job, remote: &Json, known: &Object, occasion: Occasion) -> Result<Object> {
+        if *remote == OUT_OF_SIGHT {
+            return host::unseen(known, occasion);
+        }
+        let mut state = self.decode(job.schema, remote, known, occasion);
+        let charset = known.value(database::CHARSET);
+        if same(database::CHARSET.attribute, state.value(database::CHARSET), charset) && charset.is_set() {
+            state.set(database::CHARSET, charset.clone());
+        }
+        Ok(state)
+    }
+
+    async fn create(&self, job: &Job, requested: &Object) -> Result<()> {
+        Host::running(job, requested).await?;
+        // A taken name may show only as a failed operation, which would leave another's database in our state.
+        let address = Address::of(job.schema, requested);
+        if job.find(&address).await?.is_some() {
+            return Err(super::taken(job.schema, requested, &address.to_string()).into());
+        }
+        job.create(address.parent().post("").json(encode::resource(job.schema, requested))).await
+    }
+
+    async fn update(&self, job: &Job, update: &mut Update) -> Result<()> {
+        host::require_sight(&update.remote(job).await?, &update.requested)?;
+        update.run(job, &database::calls::PATCH).await
+    }
+
+    async fn delete(&self, job: &Job, prior: &Object, remote: &Json, _purpose: &Purpose) -> Result<()> {
+        host::require_sight(remote, prior)?;
+        unless_gone(job.write(Address::of(job.schema, prior).delete()).await)
+    }
+}

@@ -1,0 +1,67 @@
+//! The instance that holds a database or user.
+
+use serde_json::Value as Json;
+
+use super::{Engine, instance, text};
+use crate::model::catalog::sql_database::{INSTANCE, PROJECT};
+use crate::model::catalog::sql_database_instance as schema;
+use crate::model::decode::Occasion;
+use crate::model::{Diagnostic, Object};
+use crate::resources::address::Address;
+use crate::resources::failure::Result;
+use crate::resources::job::Job;
+
+/// Stands for a database or user of a stopped instance, about which Google answers nothing.
+pub const OUT_OF_SIGHT: Json = Json::Null;
+
+pub struct Host {
+    pub address: Address,
+    pub engine: Engine,
+    pub is_running: bool,
+}
+
+impl Host {
+    pub fn queue(guest: &Object) -> String {
+        super::queue(guest.text(PROJECT), guest.text(INSTANCE))
+    }
+
+    pub async fn of(job: &Job, guest: &Object) -> Result<Option<Self>> {
+        let named =
+            Object::default().with(schema::PROJECT, guest.text(PROJECT)).with(schema::NAME, guest.text(INSTANCE));
+        let address = Address::of(&schema::SCHEMA, &named);
+        let remote = instance::find(&job.for_schema(&schema::SCHEMA), &address).await?;
+        Ok(remote.map(|remote| Self {
+            address,
+            engine: Engine::of(text(&remote, "/databaseVersion")),
+            is_running: !instance::is_stopped(&remote),
+        }))
+    }
+
+    /// The instance, which must be able to take a write.
+    pub async fn running(job: &Job, guest: &Object) -> Result<Self> {
+        match Self::of(job, guest).await? {
+            Some(host) if host.is_running => Ok(host),
+            Some(_) => Err(stopped(guest).into()),
+            None => Err(Diagnostic::error(format!("The database instance {:?} does not exist", guest.text(INSTANCE)))
+                .advice(format!("Check its name, and that it is in the project {:?}.", guest.text(PROJECT)))
+                .at(INSTANCE)
+                .into()),
+        }
+    }
+}
+
+fn stopped(guest: &Object) -> Diagnostic {
+    Diagnostic::error(format!("The database instance {:?} is stopped", guest.text(INSTANCE)))
+        .detail("Its databases and users can be read and changed only while it runs.")
+        .advice("Apply activation_policy = \"ALWAYS\" to it first.")
+        .at(INSTANCE)
+}
+
+/// A refresh keeps what is [`OUT_OF_SIGHT`] as it was. Anything else needs to see it.
+pub fn unseen(known: &Object, occasion: Occasion) -> Result<Object> {
+    if occasion.is_discovery() { Err(stopped(known).into()) } else { Ok(known.clone()) }
+}
+
+pub fn require_sight(remote: &Json, guest: &Object) -> Result<()> {
+    if *remote == OUT_OF_SIGHT { Err(stopped(guest).into()) } else { Ok(()) }
+}

@@ -1,0 +1,100 @@
+//! From Cloud SQL's description of an instance to its state.
+
+use serde_json::{Value as Json, json};
+
+use crate::model::catalog::sql_database_instance::{self as instance, replication_cluster, settings};
+use crate::model::compare::same;
+use crate::model::decode::{self, Occasion};
+use crate::model::schema::Attribute;
+use crate::model::{Object, Value, encode};
+use crate::resources::sql::text;
+
+/// Adds what Google leaves out. A PUT without the first two would turn them on, and official's state always has the rest.
+pub fn spelled_out(mut remote: Json) -> Json {
+    let implied: [(&[&str], Json); 6] = [
+        (&["settings", "storageAutoResize"], json!(false)),
+        (&["settings", "ipConfiguration", "ipv4Enabled"], json!(false)),
+        (&["settings", "dataCacheConfig", "dataCacheEnabled"], json!(false)),
+        (&["settings", "readPoolAutoScaleConfig", "enabled"], json!(false)),
+        (&["settings", "edition"], json!("ENTERPRISE")),
+        (&["replicationCluster", "drReplica"], json!(false)),
+    ];
+    for (field, value) in implied {
+        if encode::get(&remote, field).is_none() {
+            encode::put(&mut remote, field, value);
+        }
+    }
+    remote
+}
+
+pub fn state(remote: &Json, known: &Object, occasion: Occasion) -> Object {
+    let mut state = decode::resource(&instance::SCHEMA.block, remote, known, occasion);
+    let own_project = format!("{}:", known.text(instance::PROJECT));
+    if let Some(primary) = text(remote, "/masterInstanceName").strip_prefix(&own_project) {
+        state.set(instance::MASTER_INSTANCE_NAME, primary);
+    }
+    if state.get(instance::ENCRYPTION_KEY_NAME).is_none()
+        && known.value(instance::ENCRYPTION_KEY_NAME).as_str().is_none()
+    {
+        state.set(instance::ENCRYPTION_KEY_NAME, Value::Null);
+    }
+
+    let addresses = || remote["ipAddresses"].as_array().into_iter().flatten();
+    let kinds = [
+        (instance::FIRST_IP_ADDRESS, ""),
+        (instance::PUBLIC_IP_ADDRESS, "PRIMARY"),
+        (instance::PRIVATE_IP_ADDRESS, "PRIVATE"),
+    ];
+    for (output, kind) in kinds {
+        if occasion != Occasion::Apply || known.value(output).is_unknown() {
+            let found = addresses().find(|address| kind.is_empty() || address["type"] == kind);
+            state.set(output, found.map_or("", |address| text(address, "/ipAddress")));
+        }
+    }
+
+    let known_settings = known.block(instance::SETTINGS);
+    // The size of a pool decides its availability, whatever was asked for.
+    if remote["instanceType"] == "READ_POOL_INSTANCE" {
+        let asked = known_settings.get(settings::AVAILABILITY_TYPE).unwrap_or("ZONAL");
+        state.blocks_mut(instance::SETTINGS).for_each(|block| block.set(settings::AVAILABILITY_TYPE, asked));
+    }
+    for block in state.blocks_mut(instance::SETTINGS) {
+        keep_spelling(block, known_settings, &[settings::DISK_TYPE.attribute, settings::TIME_ZONE.attribute]);
+    }
+    keep_spelling(&mut state, known, &[instance::MASTER_INSTANCE_NAME.attribute]);
+    if occasion == Occasion::Apply {
+        keep_planned(&mut state, known);
+    }
+    state
+}
+
+fn keep_spelling(state: &mut Object, known: &Object, attributes: &[&Attribute]) {
+    for attribute in attributes {
+        let (read, written) = (state.field(attribute.name), known.field(attribute.name));
+        if read.is_set() && same(attribute, read, written) {
+            state.insert(attribute.name, written.clone());
+        }
+    }
+}
+
+/// Google, or the work on a primary or replica in the same apply, moves these on. The next refresh shows that.
+fn keep_planned(state: &mut Object, planned: &Object) {
+    let keep = |state: &mut Object, planned: &Object, name: &'static str| {
+        if !planned.field(name).is_null() && !planned.field(name).has_unknown() {
+            state.insert(name, planned.field(name).clone());
+        }
+    };
+    let own = [
+        instance::DATABASE_VERSION.into(),
+        instance::MAINTENANCE_VERSION.into(),
+        instance::NODE_COUNT.into(),
+        instance::REPLICA_NAMES.into(),
+    ];
+    own.into_iter().for_each(|name| keep(state, planned, name));
+    for block in state.blocks_mut(instance::SETTINGS) {
+        keep(block, planned.block(instance::SETTINGS), settings::DISK_SIZE.into());
+    }
+    for block in state.blocks_mut(instance::REPLICATION_CLUSTER) {
+        keep(block, planned.block(instance::REPLICATION_CLUSTER), replication_cluster::FAILOVER_DR_REPLICA_NAME.into());
+    }
+}

@@ -1,0 +1,179 @@
+//! Changing an instance. Each step starts from the instance as it is, and is skipped if nothing is left to do.
+
+use serde_json::{Value as Json, json};
+
+use super::{is_to_be_stopped, root_password};
+use crate::model::catalog::sql_database_instance::{self as instance, SCHEMA, calls, settings};
+use crate::model::compare::same_text;
+use crate::model::rules::RoleChange;
+use crate::model::schema::{Call, Method};
+use crate::model::{Diagnostic, Object, encode, guards};
+use crate::resources::failure::{Failure, Result};
+use crate::resources::job::Job;
+use crate::resources::life_cycle::update::Update;
+use crate::resources::sql::{Engine, password, text, user};
+
+pub async fn run(job: &Job, update: &mut Update) -> Result<()> {
+    let mut steps = update.steps.clone();
+    // A stopped instance may refuse everything else.
+    if !is_to_be_stopped(&update.requested) {
+        steps.sort_by_key(|call| **call != calls::ACTIVATE);
+    }
+    for call in steps {
+        let outcome = if *call == calls::UPDATE { put(job, update).await } else { update.run(job, call).await };
+        outcome.map_err(|failure| explained(failure, &update.requested))?;
+    }
+    Ok(())
+}
+
+/// Adds the way out to two refusals that no plan can foresee.
+fn explained(failure: Failure, requested: &Object) -> Failure {
+    let Failure::Api(error) = &failure else { return failure };
+    let message = error.message();
+    let (advice, culprit) = if message.contains("not running") {
+        (
+            "Set activation_policy = \"ALWAYS\" along with this change, and stop it again afterwards.",
+            settings::ACTIVATION_POLICY,
+        )
+    } else if message.contains("tier") && message.contains("replica") {
+        (
+            "Raise the replicas' tier in one apply and the primary's in the next. To lower them, begin with the primary.",
+            settings::TIER,
+        )
+    } else {
+        return failure;
+    };
+    let error = Diagnostic::error(format!("Cannot update the {}", guards::subject(&SCHEMA, requested)));
+    error.detail(message).advice(advice).at(instance::SETTINGS.path().index(0).attribute(culprit)).into()
+}
+
+pub async fn step(job: &Job, update: &mut Update, call: &'static Call) -> Result<()> {
+    match call {
+        _ if *call == calls::UPGRADE => upgrade(job, update).await,
+        _ if *call == calls::CHANGE_EDITION => change_edition(job, update).await,
+        _ if *call == calls::CHANGE_ROLE => change_role(job, update).await,
+        _ if *call == calls::RESTORE => restore(job, update).await,
+        _ => set_root_password(job, update).await,
+    }
+}
+
+/// A PUT resets what it leaves out, so it carries the instance as just read, `settingsVersion` included.
+async fn put(job: &Job, update: &mut Update) -> Result<()> {
+    let build = |update: &Update, remote: &Json| {
+        let mut body = update.payload(&SCHEMA, &calls::UPDATE, remote)?.body?;
+        // The disk may have grown past the planned size.
+        let size = |instance: &Json| text(instance, "/settings/dataDiskSizeGb").parse::<i64>().ok();
+        if size(&body) < size(remote) {
+            body["settings"]["dataDiskSizeGb"] = remote["settings"]["dataDiskSizeGb"].clone();
+        }
+        if body == *remote {
+            return None;
+        }
+        // Google refuses a collation even unchanged, and the older `requireSsl` if it contradicts `sslMode`.
+        encode::take(&mut body, &["settings", "collation"]);
+        if body.pointer("/settings/ipConfiguration/sslMode").is_some() {
+            encode::take(&mut body, &["settings", "ipConfiguration", "requireSsl"]);
+        }
+        if body["instanceType"] != "READ_POOL_INSTANCE" {
+            encode::take(&mut body, &["nodeCount"]);
+        }
+        encode::take(&mut body, &["replicationCluster", "drReplica"]);
+        drop_refused_blanks(&mut body);
+        Some(update.address.call(Method::Put, "").json(body))
+    };
+    update.write_from(job, build).await
+}
+
+/// Where a feature does not exist, Cloud SQL may refuse even to have it off.
+pub fn drop_refused_blanks(body: &mut Json) {
+    let mut blanks = vec![
+        (&["settings", "readPoolAutoScaleConfig"][..], json!({"enabled": false})),
+        (&["settings", "entraidConfig"], json!({"applicationId": "", "tenantId": ""})),
+        (&["replicationCluster"], json!({})),
+    ];
+    if Engine::of(text(body, "/databaseVersion")) == Engine::SqlServer {
+        blanks.push((&["settings", "ipConfiguration", "enablePrivatePathForGoogleCloudServices"], json!(false)));
+    }
+    for (field, blank) in blanks {
+        if encode::get(body, field) == Some(&blank) {
+            encode::take(body, field);
+        }
+    }
+}
+
+async fn upgrade(job: &Job, update: &mut Update) -> Result<()> {
+    let build = |update: &Update, remote: &Json| {
+        update.payload(&SCHEMA, &calls::UPGRADE, remote)?;
+        let mut body = json!({"databaseVersion": update.requested.text(instance::DATABASE_VERSION)});
+        // A primary cannot be newer than its replicas, whose turn comes after it. The plan has warned of this.
+        if update.prior.value(instance::REPLICA_NAMES).is_set() && remote.get("replicaNames").is_some() {
+            body["includeReplicasForMajorVersionUpgrade"] = true.into();
+        }
+        Some(update.address.call(Method::Patch, "").json(body))
+    };
+    update.write_from(job, build).await
+}
+
+/// Each edition has its own tiers, and only one has a data cache.
+async fn change_edition(job: &Job, update: &mut Update) -> Result<()> {
+    let build = |update: &Update, remote: &Json| {
+        update.payload(&SCHEMA, &calls::CHANGE_EDITION, remote)?;
+        let wanted = update.requested.block(instance::SETTINGS);
+        let mut body =
+            json!({"settings": {"edition": wanted.text(settings::EDITION), "tier": wanted.text(settings::TIER)}});
+        if let Some(cache) = update.planned.block(instance::SETTINGS).get(settings::DATA_CACHE_CONFIG) {
+            body["settings"]["dataCacheConfig"] =
+                encode::block(settings::DATA_CACHE_CONFIG.attribute, cache, &update.requested);
+        }
+        Some(update.address.call(Method::Patch, "").json(body))
+    };
+    update.write_from(job, build).await
+}
+
+async fn change_role(job: &Job, update: &mut Update) -> Result<()> {
+    let Some(change) = RoleChange::between(&update.prior, &update.requested) else { return Ok(()) };
+    let remote = update.remote(job).await?;
+    let wanted = update.requested.text(instance::MASTER_INSTANCE_NAME);
+    if same_text(instance::MASTER_INSTANCE_NAME.attribute, text(&remote, "/masterInstanceName"), wanted) {
+        return Ok(());
+    }
+    let verb = match change {
+        RoleChange::Promotion => "promoteReplica",
+        RoleChange::Switchover => "switchover",
+        RoleChange::Demotion => {
+            let error = Diagnostic::error(format!(
+                "The {} is still the primary",
+                guards::subject(&SCHEMA, &update.prior)
+            ))
+            .advice(format!(
+                "The replica makes the switchover. Give {wanted:?} instance_type = \"CLOUD_SQL_INSTANCE\" and this \
+                     instance in replica_names, and apply that first."
+            ));
+            return Err(error.at(instance::MASTER_INSTANCE_NAME).into());
+        }
+    };
+    update.write(job, update.address.post(verb)).await
+}
+
+async fn restore(job: &Job, update: &mut Update) -> Result<()> {
+    let requested = &update.requested;
+    let body = match (requested.get(instance::RESTORE_BACKUP_CONTEXT), requested.get(instance::BACKUPDR_BACKUP)) {
+        (Some(backup), _) => {
+            json!({"restoreBackupContext": encode::block(instance::RESTORE_BACKUP_CONTEXT.attribute, backup, requested)})
+        }
+        (None, Some(backup)) => json!({"backupdrBackup": backup}),
+        (None, None) => return Ok(()),
+    };
+    // The read refuses an instance that has taken the place of ours.
+    update.remote(job).await?;
+    update.write(job, update.address.post("restoreBackup").json(body)).await
+}
+
+async fn set_root_password(job: &Job, update: &mut Update) -> Result<()> {
+    let requested = update.requested.clone();
+    let Some(password) = root_password(&requested) else { return Ok(()) };
+    let (name, host) = Engine::of(text(&update.remote(job).await?, "/databaseVersion")).administrator();
+    let request = user::naming(update.address.call(Method::Put, "users"), name, host);
+    let outcome = update.write(job, request.json(json!({"name": name, "password": password}))).await;
+    password::kept_secret(outcome, Some(password), &SCHEMA, &requested)
+}

@@ -1,0 +1,278 @@
+//! `google_sql_user`.
+
+use async_trait::async_trait;
+use serde_json::{Value as Json, json};
+use tokio::sync::OwnedMutexGuard;
+
+use super::host::{self, Host, OUT_OF_SIGHT};
+use super::{Engine, password, text};
+use crate::api::{self, Request};
+use crate::model::catalog::sql_user::{self as user, password_policy};
+use crate::model::compare::same;
+use crate::model::decode::Occasion;
+use crate::model::plan::Plan;
+use crate::model::rules::is_sql_name_of;
+use crate::model::schema::Method;
+use crate::model::{Diagnostic, Object, Schema, Value, encode, guards, import_id};
+use crate::resources::address::Address;
+use crate::resources::failure::{Failure, Result, unless_gone};
+use crate::resources::handler::Handler;
+use crate::resources::job::{Job, Source};
+use crate::resources::life_cycle::delete::Purpose;
+use crate::resources::life_cycle::update::Update;
+
+/// About how many seconds a user who owns objects waits for the next database to be dropped.
+const OWNER_PATIENCE: u32 = 60;
+
+pub struct User;
+
+#[async_trait]
+impl Handler for User {
+    fn adjust(&self, plan: &mut Plan) {
+        if let Some(prior) = plan.prior.filter(|_| plan.private.hostless) {
+            plan.planned.set(user::HOST, prior.value(user::HOST).clone());
+        }
+    }
+
+    /// A host can be a range, with a slash of its own.
+    fn parse_import_id(&self, schema: &Schema, id: &str) -> Result<Object, Diagnostic> {
+        match id.trim().split('/').collect::<Vec<_>>()[..] {
+            [project, instance, address, mask, name] => {
+                let given = import_id::parse(schema, &format!("{project}/{instance}/{name}"))?;
+                Ok(given.with(user::HOST, format!("{address}/{mask}")))
+            }
+            _ => import_id::parse(schema, id),
+        }
+    }
+
+    async fn fetch(&self, job: &Job, known: &Object) -> Result<Option<Json>> {
+        match Host::of(job, known).await? {
+            Some(host) if host.is_running => {
+                job.private().hostless = host.engine != Engine::MySql;
+                find(job, &host, known).await
+            }
+            host => Ok(host.map(|_| OUT_OF_SIGHT)),
+        }
+    }
+
+    async fn observe(&self, job: &Job, remote: &Json, known: &Object, occasion: Occasion) -> Result<Object> {
+        if *remote == OUT_OF_SIGHT {
+            return host::unseen(known, occasion);
+        }
+        let mut state = self.decode(job.schema, remote, known, occasion);
+        state.set(user::ID, job.schema.id_of(&state));
+        if occasion != Occasion::Import {
+            // These stay as they were written, although Google spells them in its own way.
+            state.set(user::NAME, known.value(user::NAME).clone());
+            if known.get(user::TYPE).is_some()
+                && same(user::TYPE.attribute, state.value(user::TYPE), known.value(user::TYPE))
+            {
+                state.set(user::TYPE, known.value(user::TYPE).clone());
+            }
+            if job.private().hostless && known.get(user::HOST).is_some() {
+                state.set(user::HOST, known.value(user::HOST).clone());
+            }
+        }
+        // A status alone is no policy.
+        let rules = state.block(user::PASSWORD_POLICY).clone().with(password_policy::STATUS, Value::Null);
+        if rules.is_blank() && known.get(user::PASSWORD_POLICY).is_none() {
+            state.set(user::PASSWORD_POLICY, Vec::<Object>::new());
+        }
+        Ok(state)
+    }
+
+    async fn create(&self, job: &Job, requested: &Object) -> Result<()> {
+        let _turn = turn(job, requested).await;
+        let host = Host::running(job, requested).await?;
+        let subject = guards::subject(job.schema, requested);
+        // An insert overwrites. That is how the built-in administrator gets managed, and an accident for anybody else.
+        if let Some(found) = find(job, &host, requested).await? {
+            let (name, from) = (text(&found, "/name"), text(&found, "/host"));
+            if (name, from) != host.engine.administrator() {
+                let parts = [requested.text(user::PROJECT), requested.text(user::INSTANCE), from, name];
+                let id = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/");
+                return Err(super::taken(job.schema, requested, &id).into());
+            }
+            let warning = Diagnostic::warning(format!("The {subject} came with the instance, and is managed here now"));
+            job.warn(warning.detail("It takes this password, and destroying this resource drops it."));
+        }
+
+        let mut sent = requested.clone();
+        if host.engine != Engine::MySql && sent.get(user::HOST).is_some() {
+            let warning = Diagnostic::warning(format!("The host of the {subject} restricts nothing"))
+                .detail("Only MySQL has hosts. This user can connect from wherever the instance can be reached.");
+            job.warn(warning.advice("Remove host.").at(user::HOST));
+        }
+        // Google gives an IAM user the host "%", but refuses to be told so.
+        if host.engine != Engine::MySql || (is_iam(requested) && requested.text(user::HOST) == "%") {
+            sent.set(user::HOST, Value::Null);
+        }
+        sent.set(user::NAME, name_to_send(&host, requested));
+        sent.set(user::PASSWORD, password_of(requested));
+        let created = job.create(host.address.post("users").json(encode::resource(job.schema, &sent))).await;
+        password::kept_secret(created, password_of(requested), job.schema, requested)
+    }
+
+    async fn update(&self, job: &Job, update: &mut Update) -> Result<()> {
+        let requested = update.requested.clone();
+        let changes =
+            |name: &str| update.changes.iter().any(|change| change.anchor.first().is_some_and(|top| top.name == name));
+        let new_password = password_of(&requested)
+            .filter(|_| changes(user::PASSWORD.into()) || changes(user::PASSWORD_WO_VERSION.into()));
+        let (new_policy, new_roles) = (changes(user::PASSWORD_POLICY.into()), changes(user::DATABASE_ROLES.into()));
+        if new_password.is_none() && !new_policy && !new_roles {
+            return Ok(());
+        }
+
+        let _turn = turn(job, &requested).await;
+        let remote = update.remote(job).await?;
+        host::require_sight(&remote, &requested)?;
+        // Google takes a MySQL IAM user only by its address.
+        let (name, from) = match text(&remote, "/iamEmail") {
+            "" => (text(&remote, "/name"), text(&remote, "/host")),
+            address => (address, ""),
+        };
+        let mut body = json!({"name": name});
+        if let Some(kind) = remote.get("type") {
+            body["type"] = kind.clone();
+        }
+        // As official does, a new policy comes with the password, which an update is not documented to keep.
+        if let Some(password) = new_password.or(password_of(&requested).filter(|_| new_policy)) {
+            body["password"] = password.into();
+        }
+        if new_policy {
+            let all_off = Object::default()
+                .with(password_policy::ENABLE_FAILED_ATTEMPTS_CHECK, false)
+                .with(password_policy::ENABLE_PASSWORD_VERIFICATION, false);
+            let policy = requested.get(user::PASSWORD_POLICY).unwrap_or(&all_off);
+            body["passwordPolicy"] = encode::block(user::PASSWORD_POLICY.attribute, policy, &requested);
+        }
+        let mut request = naming(update.address.parent().call(Method::Put, ""), name, from).json(body);
+        if new_roles {
+            let roles = requested.get(user::DATABASE_ROLES).iter().filter_map(Value::as_str);
+            request = roles
+                .fold(request.query("revokeExistingRoles", true), |request, role| request.query("databaseRoles", role));
+        }
+        password::kept_secret(update.write(job, request).await, password_of(&requested), job.schema, &requested)
+    }
+
+    /// A user who owns objects cannot go before their database, which the same apply may be about to drop. So the
+    /// user gives up its turn, and tries again whenever a database has gone.
+    async fn delete(&self, job: &Job, prior: &Object, remote: &Json, _purpose: &Purpose) -> Result<()> {
+        host::require_sight(remote, prior)?;
+        let users = Address::of(job.schema, prior).parent();
+        let request = naming(users.delete(), text(remote, "/name"), text(remote, "/host"));
+        loop {
+            let turn = turn(job, prior).await;
+            let refusal = match unless_gone(job.write(request.clone()).await) {
+                Err(Failure::Api(error)) if error.message().contains("objects depend on it") => error,
+                outcome => return outcome,
+            };
+            let databases = users.parent().child("databases");
+            let before = count(job, &databases).await?;
+            drop(turn);
+            if !one_is_dropped(job, &databases, before).await {
+                return Err(owns_objects(job.schema, prior, &refusal).into());
+            }
+        }
+    }
+}
+
+/// Users take their turn themselves, not through [`Handler::queues`], since a delete may have to give it up.
+async fn turn(job: &Job, user: &Object) -> Vec<OwnedMutexGuard<()>> {
+    tokio::select! {
+        biased;
+        turns = job.session.queues.turns(vec![Host::queue(user)]) => turns,
+        () = job.hurry() => Vec::new(),
+    }
+}
+
+async fn count(job: &Job, databases: &Address) -> Result<usize> {
+    Ok(job.client.list(databases.get()).await?.items.len())
+}
+
+async fn one_is_dropped(job: &Job, databases: &Address, before: usize) -> bool {
+    for round in 0..OWNER_PATIENCE {
+        job.pause(round).await;
+        match count(job, databases).await {
+            Ok(now) if now < before => return true,
+            Ok(_) => {}
+            Err(_) => break,
+        }
+    }
+    false
+}
+
+fn owns_objects(schema: &Schema, prior: &Object, refusal: &api::Error) -> Diagnostic {
+    Diagnostic::error(format!("The {} still owns objects", guards::subject(schema, prior))).detail(refusal.message()).advice(
+        "Run REASSIGN OWNED and DROP OWNED for it in each database, or give its databases a depends_on for it so that \
+         they go first. If the instance is going too, apply deletion_policy = \"ABANDON\" to the user instead.",
+    )
+}
+
+/// Users are written through their collection, and named in the query.
+pub fn naming(request: Request, name: &str, host: &str) -> Request {
+    let request = request.query("name", name);
+    if host.is_empty() { request } else { request.query("host", host) }
+}
+
+fn is_iam(user: &Object) -> bool {
+    user.text(user::TYPE).contains("IAM")
+}
+
+fn password_of(user: &Object) -> Option<&str> {
+    user.get(user::PASSWORD).or(user.get(user::PASSWORD_WO))
+}
+
+/// PostgreSQL's names are too short for the end of a service account's address.
+fn name_to_send<'a>(host: &Host, user: &'a Object) -> &'a str {
+    let name = user.text(user::NAME);
+    name.strip_suffix(".gserviceaccount.com")
+        .filter(|_| host.engine == Engine::Postgres && is_iam(user))
+        .unwrap_or(name)
+}
+
+/// Only the list shows a user whose exact name and host are not known. In a refresh, all users share it.
+async fn find(job: &Job, host: &Host, known: &Object) -> Result<Option<Json>> {
+    let users = host.address.child("users");
+    let from = known.get(user::HOST).filter(|_| host.engine == Engine::MySql);
+    let reader = job.clone().reading(if job.source == Source::Live { Source::Live } else { Source::Gets });
+    let is_listed = match reader.find(&users).await {
+        Ok(list) => {
+            let listed = list.iter().filter_map(|list| list["items"].as_array()).flatten();
+            if let Some(found) = pick(listed, known, from, job.private().stub) {
+                return Ok(Some(found.clone()));
+            }
+            list.is_some()
+        }
+        Err(failure) if failure.is(api::Error::is_forbidden) => false,
+        Err(failure) => return Err(failure),
+    };
+    let get = users.child(name_to_send(host, known)).get();
+    match job.client.find(from.into_iter().fold(get, |get, from| get.query("host", from))).await {
+        Err(error) if is_listed && error.is_forbidden() => Ok(None),
+        found => Ok(found?),
+    }
+}
+
+/// Without a host, MySQL's user is the one for any host. An import may also mean the only one of that name.
+fn pick<'a>(
+    listed: impl Iterator<Item = &'a Json>,
+    known: &Object,
+    from: Option<&str>,
+    is_import: bool,
+) -> Option<&'a Json> {
+    let name = known.text(user::NAME);
+    let is_named = |user: &&Json| {
+        text(user, "/name") == name
+            || (text(user, "/type").contains("IAM")
+                && is_sql_name_of(name, text(user, "/name"), user["iamEmail"].as_str()))
+    };
+    let named: Vec<_> = listed.filter(is_named).collect();
+    let at = |host: &str| named.iter().copied().find(|user| text(user, "/host") == host);
+    match (from, &named[..]) {
+        (Some(from), _) => at(from),
+        (None, [only]) if is_import => Some(only),
+        (None, _) => at("").or_else(|| at("%")),
+    }
+}
