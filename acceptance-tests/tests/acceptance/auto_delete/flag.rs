@@ -118,3 +118,18 @@ fn a_destroy_spares_a_disk_that_another_vm_uses() {
     assert_eq!(data_disks(&case, "two"), ["shared"]);
     case.destroy_leaving(["disks/shared"]);
 }
+
+#[test]
+fn attaching_again_keeps_the_flag_and_read_only_clears_it() {
+    let config = |a: &str, b: &str| vm("vm", &(attach("a", a) + &attach("b", b))) + &disk("a", "") + &disk("b", "");
+    let mut case = Case::new();
+    case.apply(config(&format!("{FLAG}\n device_name = \"one\""), "device_name = \"two\""), Expect::Create);
+    set_flag(&mut case, "b", true);
+    case.apply(config(&format!("{FLAG}\n device_name = \"two\""), "device_name = \"one\""), Expect::Update)
+        .warns("attached again");
+    assert_eq!((data_disks(&case, "vm"), device(&case, "vm", "a")), (vec!["a*".into(), "b*".into()], "two".into()));
+    case.apply(config("mode = \"READ_ONLY\"", ""), Expect::Update)
+        .wrote(["instances.detachDisk", "instances.attachDisk"]);
+    assert_eq!((data_disks(&case, "vm"), device(&case, "vm", "a")), (vec!["a".into(), "b*".into()], "two".into()));
+    case.destroy();
+}

@@ -1,6 +1,6 @@
 //! A replacement keeps every data disk, and gives the new VM what the old one had.
 
-use acceptance_tests::{Case, Expect, Same};
+use acceptance_tests::{Case, Expect, Providers, Same};
 use mock_server::{Fault, Rule};
 use serde_json::json;
 
@@ -97,5 +97,30 @@ fn replacing_the_boot_disk_moves_the_vm_onto_it_or_is_refused() {
     case.apply(booting("self_link", "pd-ssd", ""), Expect::Replace);
     assert_ne!(disk_id(&case, "boot"), id);
     assert_eq!(case.get("instances/vm")["disks"][0]["source"], case.get("disks/boot")["selfLink"]);
+    case.destroy();
+}
+
+#[test]
+fn attachments_that_a_takeover_put_in_the_state_survive_a_replacement() {
+    let config = |extra: &str| {
+        vm("vm", &format!("{extra}\n lifecycle {{\n ignore_changes = [attached_disk]\n}}"))
+            + &attachment("vm", "a", "")
+            + &disk("a", "")
+    };
+    let mut case = Case::official();
+    case.apply_only(config(""), Expect::Create).refresh().using(Providers::Ours);
+    case.apply(config("hostname = \"vm.example.com\""), [(VM, Expect::Replace)]).does_not_warn("detached");
+    assert_eq!(data_disks(&case, "vm"), ["a"]);
+    case.destroy();
+}
+
+#[test]
+fn what_the_new_configuration_drops_stays_dropped() {
+    let disks = disk("a", "") + &disk("b", "");
+    let mut case = Case::new();
+    case.apply(vm("vm", &(attach("a", FLAG) + &attach("b", FLAG))) + &disks, Expect::Create);
+    case.apply(vm("vm", &(attach("a", "") + "hostname = \"vm.example.com\"")) + &disks, Expect::Replace)
+        .warns("\"b\" will be detached");
+    assert_eq!(data_disks(&case, "vm"), ["a"]);
     case.destroy();
 }
