@@ -16,6 +16,7 @@ mod plugin;
 mod refresh;
 mod schema_discovery;
 mod schema_parity;
+mod sql;
 mod stack;
 mod surroundings;
 mod updates;

@@ -1,0 +1,62 @@
+//! The examples with a database.
+
+use std::time::Duration;
+
+use acceptance_tests::{Case, Expect, PROJECT, Same};
+
+use super::{assert_no_collision, live};
+
+#[test]
+fn a_vm_with_its_database_applies_and_destroys() {
+    let mut case = Case::example("database");
+    case.mock().set_operation_time(Duration::from_millis(40));
+    case.apply(Same, Expect::Create);
+    assert_no_collision(&case);
+    let main = live(&case, "shop");
+    assert_eq!(main["settings"]["edition"], "ENTERPRISE");
+    case.has("google_compute_instance.app", "metadata.database-host", main["ipAddresses"][0]["ipAddress"].clone());
+
+    case.plan(Same, Expect::Nothing);
+    let reads = ["sql.instances.get", "sql.databases.list", "sql.databases.get", "sql.users.list", "sql.users.get"];
+    assert_eq!(reads.map(|method| case.calls(method).len()), [2, 1, 0, 1, 0]);
+
+    case.refuse_destroy("deletion_protection");
+    case.var("protected", false).apply_only(Same, Expect::Update).wrote([]);
+    case.mock().give_sql_objects(PROJECT, "shop", "orders", "migrator");
+    case.mock().give_sql_objects(PROJECT, "shop", "stock", "migrator");
+    case.destroy().warns("Dropping the database \"orders\"").warns("Its backups go too");
+    assert_no_collision(&case);
+}
+
+#[test]
+fn a_location_that_is_read_late_replaces_nothing_unless_it_differs() {
+    let holders = ["sql_database_instance.main", "compute_disk.exports", "compute_instance.worker"]
+        .map(|name| format!("module.database.google_{name}"));
+    let mut case = Case::example("deferred-region");
+    case.apply_only(Same, Expect::Create);
+    let born = live(&case, "ledger")["createTime"].clone();
+
+    case.var("release", 2).apply(Same, Expect::Update).wrote([]);
+    assert_eq!(case.last().changes().len(), 5);
+
+    case.var("release", 3).var("region", "europe-west4").fail_apply(Same, "inconsistent final plan").wrote([]);
+    case.warns("leaves the database instance untouched").warns("leaves the disk untouched");
+    assert_eq!(live(&case, "ledger")["createTime"], born);
+    case.plan(Same, holders.each_ref().map(|holder| (holder.as_str(), Expect::Replace)));
+    case.warns("discards all its databases").destroy();
+}
+
+#[test]
+fn a_removed_key_plans_a_replacement() {
+    let encrypted =
+        ["google_sql_database_instance.secret", "google_compute_disk.secret", "google_compute_instance.secret"];
+    let mut case = Case::example("removed-key");
+    case.apply(Same, Expect::Create);
+    case.var("encrypted", false).apply(Same, encrypted.map(|address| (address, Expect::Replace)));
+    case.warns("An encryption key was removed")
+        .warns("database instance \"secret\" discards")
+        .warns("disk \"secret\" discards");
+    assert!(live(&case, "secret")["diskEncryptionConfiguration"].is_null());
+    assert!(case.get("disks/secret")["diskEncryptionKey"].is_null());
+    case.destroy();
+}
