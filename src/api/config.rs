@@ -19,6 +19,7 @@ const DEFAULT_POLL_INTERVAL: Duration = Duration::from_secs(10);
 pub(super) struct Config {
     compute: Url,
     sql: Url,
+    iam: Url,
     pub iam_credentials: Url,
     pub security_tokens: Url,
     pub universe: String,
@@ -61,6 +62,7 @@ impl Config {
         Ok(Self {
             compute: custom("compute_custom_endpoint", &settings.compute_custom_endpoint, "compute", "compute/v1/")?,
             sql: custom("sql_custom_endpoint", &settings.sql_custom_endpoint, "sqladmin", "sql/v1beta4/")?,
+            iam: custom("iam_beta_custom_endpoint", &settings.iam_beta_custom_endpoint, "iam", "v1/")?,
             iam_credentials: custom(
                 "iam_credentials_custom_endpoint",
                 &settings.iam_credentials_custom_endpoint,
@@ -82,6 +84,7 @@ impl Config {
         match service {
             Service::Compute => &self.compute,
             Service::Sql => &self.sql,
+            Service::Iam => &self.iam,
         }
     }
 }

@@ -81,7 +81,7 @@ impl Operation {
         let last_part = |field| self.field(field).and_then(|link: &str| link.rsplit('/').next());
         let project = self.field("targetProject").or(self.write.project()).unwrap_or_default();
         let scope = match (self.write.service, last_part("zone"), last_part("region")) {
-            (Service::Sql, ..) => String::new(),
+            (Service::Sql | Service::Iam, ..) => String::new(),
             (Service::Compute, Some(zone), _) => format!("/zones/{zone}"),
             (Service::Compute, None, Some(region)) => format!("/regions/{region}"),
             (Service::Compute, None, None) => "/global".into(),
@@ -89,7 +89,8 @@ impl Operation {
         Request::get(self.write.service, format!("projects/{project}{scope}/operations")).child(self.name())
     }
 
-    fn outcome(&self) -> Result<Finished, Error> {
+    /// The failure, if it has finished with one.
+    pub fn outcome(&self) -> Result<Finished, Error> {
         if let Some(refusal) = Refusal::from_operation(&self.state) {
             return Err(Error::from(Cause::Refused(refusal)).during(&self.write));
         }
@@ -111,7 +112,7 @@ impl Client {
     async fn follow(&self, operation: &mut Operation) -> Result<(), Error> {
         let began = Instant::now();
         let mut due = match operation.write.service {
-            Service::Compute => began,
+            Service::Compute | Service::Iam => began,
             Service::Sql => began + SHORTEST_POLL_PAUSE,
         };
         while operation.field("status") != Some("DONE") {

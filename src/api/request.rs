@@ -4,6 +4,7 @@ use std::fmt;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::{Method, Url};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::error::{Cause, Error};
@@ -13,10 +14,12 @@ pub(super) const ESCAPED_IN_NAME: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').rem
 const ESCAPED_IN_PATH: &AsciiSet = &ESCAPED_IN_NAME.remove(b':');
 
 /// The API that a request goes to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Service {
     Compute,
     Sql,
+    /// Only ever read.
+    Iam,
 }
 
 /// One call. Its path is relative to the service's endpoint and cannot leave it.
@@ -101,7 +104,7 @@ impl Request {
     pub(super) fn operations(&self) -> Self {
         let project = self.project().unwrap_or_default();
         let scope = match (self.service, self.segments().as_slice()) {
-            (Service::Sql, _) => vec![],
+            (Service::Sql | Service::Iam, _) => vec![],
             (Service::Compute, [_, _, kind @ ("zones" | "regions"), place, ..]) => vec![*kind, *place],
             (Service::Compute, _) => vec!["global"],
         };

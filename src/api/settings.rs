@@ -25,6 +25,7 @@ pub struct Settings {
     pub universe_domain: Option<String>,
     pub compute_custom_endpoint: Option<String>,
     pub sql_custom_endpoint: Option<String>,
+    pub iam_beta_custom_endpoint: Option<String>,
     pub iam_credentials_custom_endpoint: Option<String>,
 }
 
@@ -59,6 +60,7 @@ impl Settings {
             (&mut self.request_reason, "CLOUDSDK_CORE_REQUEST_REASON"),
             (&mut self.compute_custom_endpoint, "GOOGLE_COMPUTE_CUSTOM_ENDPOINT"),
             (&mut self.sql_custom_endpoint, "GOOGLE_SQL_CUSTOM_ENDPOINT"),
+            (&mut self.iam_beta_custom_endpoint, "GOOGLE_IAM_BETA_CUSTOM_ENDPOINT"),
             (&mut self.iam_credentials_custom_endpoint, "GOOGLE_IAM_CREDENTIALS_CUSTOM_ENDPOINT"),
         ] {
             if text(field).is_none() {

@@ -134,7 +134,19 @@ impl Decoder {
 
     fn blocks(self, attribute: &Attribute, nested: &Nested, remote: &Json, known: &Value) -> Value {
         let stored: Vec<_> = known.objects().collect();
+        let is_selected = |element: &&Json| {
+            let is_absent_false =
+                |field: &str, wanted: &Json| element.get(field).is_none() && *wanted == Json::Bool(false);
+            nested
+                .select
+                .iter()
+                .map(|(field, wanted)| (field, literal(*wanted)))
+                .all(|(field, wanted)| element.get(field) == Some(&wanted) || is_absent_false(field, &wanted))
+        };
         if !nested.api_list {
+            if !is_selected(&remote) {
+                return nested.value(Vec::new());
+            }
             let block = self.block(&nested.block, remote, stored.first().copied());
             let says_nothing = || match remote.as_object() {
                 Some(fields) if attribute.presence == Presence::Computed && !attribute.api.contains(&"") => {
@@ -154,15 +166,6 @@ impl Decoder {
             return nested.value(exists.then_some(block).into_iter().collect());
         }
 
-        let is_selected = |element: &&Json| {
-            let is_absent_false =
-                |field: &str, wanted: &Json| element.get(field).is_none() && *wanted == Json::Bool(false);
-            nested
-                .select
-                .iter()
-                .map(|(field, wanted)| (field, literal(*wanted)))
-                .all(|(field, wanted)| element.get(field) == Some(&wanted) || is_absent_false(field, &wanted))
-        };
         let elements: Vec<_> = remote.as_array().into_iter().flatten().filter(is_selected).collect();
         if nested.key.is_empty() && !pairing::is_bag(nested) {
             let decode = |(index, element)| self.block(&nested.block, element, stored.get(index).copied());

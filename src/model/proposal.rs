@@ -106,7 +106,11 @@ impl Proposer<'_> {
             let candidates = pairing::left_over(&stored, &pairs).into_iter();
             candidates.fold(proposed, |sure, candidate| agreement(&nested.block, &sure, &against(Some(candidate))))
         };
-        nested.value(config.iter().zip(&pairs).enumerate().map(propose).collect())
+        let proposed: Vec<_> = config.iter().zip(&pairs).enumerate().map(propose).collect();
+        let is_reordering = attribute.unordered
+            && proposed.len() == stored.len()
+            && proposed.iter().zip(&pairs).all(|(block, pair)| pair.of(&stored) == Some(block));
+        nested.value(if is_reordering { stored.into_iter().cloned().collect() } else { proposed })
     }
 }
 

@@ -110,8 +110,8 @@ fn copy_attributes(block: &Block, call: &Call, chain: &mut Vec<&'static Attribut
         chain.push(attribute);
         let field = field_of(chain);
         if matches!(attribute.update, Update::Call(own) if own == call) {
-            if let Some(value) = encode::get(whole, &field) {
-                put(body, &field, value.clone());
+            if let Some(value) = encode::get(whole, &field).cloned().or_else(|| switched_off(attribute)) {
+                put(body, &field, value);
             }
         } else if let Some(nested) = attribute.block().filter(|nested| !nested.api_list) {
             copy_attributes(&nested.block, call, chain, whole, body);
@@ -133,8 +133,14 @@ fn patch_value(whole: &Json, change: &Change) -> Json {
         }
         Some(Shape::List(_) | Shape::Set(_)) => sent.unwrap_or(Json::Array(Vec::new())),
         Some(Shape::Nested(nested)) if nested.api_list => sent.unwrap_or(Json::Array(Vec::new())),
-        _ => sent.unwrap_or_default(),
+        _ => sent.or_else(|| switched_off(change.anchor.last()?)).unwrap_or_default(),
     }
+}
+
+/// What stands for a missing block that Google keeps for good, with a switch in it.
+fn switched_off(attribute: &Attribute) -> Option<Json> {
+    let nested = attribute.nested().filter(|nested| !nested.api_list && !nested.select.is_empty())?;
+    Some(nested.select.iter().map(|(switch, _)| (*switch, false)).collect())
 }
 
 #[cfg(test)]

@@ -1,16 +1,10 @@
 //! `google_compute_firewall`.
 
-use serde_json::Value as Json;
-
-use super::log_config;
 use crate::model::catalog::compute_firewall::log_config::METADATA;
 use crate::model::catalog::compute_firewall::{self as firewall, DESTINATION_RANGES, ENABLE_LOGGING, LOG_CONFIG};
 use crate::model::catalog::shared::firewall_rule::{PORTS, PROTOCOL};
-use crate::model::decode::Occasion;
 use crate::model::plan::Plan;
-use crate::model::schema::Call;
-use crate::model::steps::Payload;
-use crate::model::{Diagnostic, Object, Schema, Value, formats};
+use crate::model::{Diagnostic, Object, Value, formats};
 use crate::resources::handler::Handler;
 use crate::resources::session::Session;
 
@@ -59,15 +53,6 @@ impl Handler for Firewall {
             let advice = "Set source_ranges, source_tags or source_service_accounts.";
             plan.refuse(Diagnostic::error("An ingress rule needs a source").advice(advice));
         }
-    }
-
-    fn decode(&self, schema: &Schema, remote: &Json, known: &Object, occasion: Occasion) -> Object {
-        log_config::decode(schema, remote, known, occasion)
-    }
-
-    fn amend(&self, _call: &Call, payload: &mut Payload, _target: &Object) {
-        let removes_logging = |body: &&mut Json| body.get("logConfig") == Some(&Json::Null);
-        payload.body.iter_mut().filter(removes_logging).for_each(log_config::switch_off);
     }
 }
 

@@ -2,7 +2,6 @@
 
 mod attached_disk;
 mod attachment;
-mod backup;
 pub mod data;
 mod disk;
 mod firewall;
@@ -10,15 +9,14 @@ mod handover;
 mod images;
 mod instance;
 mod last_snapshot;
-mod log_config;
 mod network;
 mod notes;
 mod resource_policy;
+mod snapshot;
 mod subnetwork;
 mod wishes;
 
 pub use attached_disk::AttachedDisk;
-pub use backup::Backup;
 pub use disk::Disk;
 pub use firewall::Firewall;
 pub use handover::Handover;
@@ -26,6 +24,7 @@ pub use instance::Instance;
 pub use network::Network;
 pub use resource_policy::{PolicyAttachment, ResourcePolicy};
 use serde_json::Value as Json;
+pub use snapshot::Snapshot;
 pub use subnetwork::Subnetwork;
 pub use wishes::Wishes;
 

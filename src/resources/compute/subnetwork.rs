@@ -3,13 +3,11 @@
 use async_trait::async_trait;
 use serde_json::{Value as Json, json};
 
-use super::{items, log_config};
-use crate::model::catalog::compute_subnetwork::{self as subnetwork, SECONDARY_IP_RANGE, calls};
-use crate::model::decode::Occasion;
+use super::items;
+use crate::model::catalog::compute_subnetwork::{SECONDARY_IP_RANGE, SEND_SECONDARY_IP_RANGE_IF_EMPTY, calls};
 use crate::model::plan::Plan;
-use crate::model::schema::{Call, Method};
-use crate::model::steps::Payload;
-use crate::model::{Object, Schema, Value, changes, encode};
+use crate::model::schema::Method;
+use crate::model::{Value, encode};
 use crate::resources::failure::Result;
 use crate::resources::handler::{Handler, Ordinary};
 use crate::resources::job::Job;
@@ -22,20 +20,10 @@ pub struct Subnetwork;
 #[async_trait]
 impl Handler for Subnetwork {
     fn adjust(&self, plan: &mut Plan) {
-        let Some(prior) = plan.prior else { return };
-        if plan.config.is_on(subnetwork::SEND_SECONDARY_IP_RANGE_IF_EMPTY)
-            && plan.config.value(SECONDARY_IP_RANGE).is_blank()
-        {
+        let means_none = plan.config.is_on(SEND_SECONDARY_IP_RANGE_IF_EMPTY);
+        if means_none && plan.config.value(SECONDARY_IP_RANGE).is_blank() {
             plan.planned.set(SECONDARY_IP_RANGE, Value::List(Vec::new()));
         }
-        let changes = changes::between(&plan.schema.block, prior, &plan.planned);
-        if !changes.iter().any(|change| change.is_by(&calls::SECONDARY_RANGES)) {
-            plan.planned.set(SECONDARY_IP_RANGE, prior.value(SECONDARY_IP_RANGE).clone());
-        }
-    }
-
-    fn decode(&self, schema: &Schema, remote: &Json, known: &Object, occasion: Occasion) -> Object {
-        log_config::decode(schema, remote, known, occasion)
     }
 
     /// Google refuses a request that both adds and removes secondary ranges, so those that go are removed first.
@@ -55,11 +43,5 @@ impl Handler for Subnetwork {
             update.write_from(job, removal).await?;
         }
         Ordinary.update(job, update).await
-    }
-
-    fn amend(&self, call: &Call, payload: &mut Payload, target: &Object) {
-        if *call == calls::FLOW_LOGS && target.get(subnetwork::LOG_CONFIG).is_none() {
-            payload.body.iter_mut().for_each(log_config::switch_off);
-        }
     }
 }

@@ -4,12 +4,14 @@ mod address;
 mod by_link;
 mod listed;
 mod searched;
+mod service_account;
 
 pub use address::ReservedAddress;
 pub use by_link::ByLink;
 pub use listed::Listed;
 pub use searched::Searched;
 use serde_json::Value as Json;
+pub use service_account::DefaultServiceAccount;
 
 use crate::model::Diagnostic;
 use crate::resources::address::Address;
