@@ -4,6 +4,11 @@ use std::fs;
 
 use acceptance_tests::{Case, Engine, Run, provider};
 
+/// Runs the engine as a user does, without the harness's way around `init`.
+fn engine(case: &Case, command: &str) -> Run {
+    Run::of(case.command(Engine::current().path()).args(command.split(' ')))
+}
+
 #[test]
 fn the_binary_explains_itself() {
     let mut case = Case::new();
@@ -22,7 +27,6 @@ fn the_engine_finds_the_installed_provider_also_after_a_rebuild() {
     case.file("main.tf", format!("{block}\ndata \"google_client_config\" \"this\" {{}}\n"));
     let installed = printed.lines().next().unwrap().strip_prefix("Installed ").unwrap();
     assert!(installed.starts_with(case.home().to_str().unwrap()), "{printed}");
-    let engine = |case: &Case, command| Run::of(case.command(Engine::current().path()).arg(command));
 
     // The lock file gets the checksum of an older build.
     fs::write(installed, "an older build").unwrap();
@@ -33,6 +37,44 @@ fn the_engine_finds_the_installed_provider_also_after_a_rebuild() {
     fs::remove_file(case.folder().join(".terraform.lock.hcl")).unwrap();
     engine(&case, "init").success();
     engine(&case, "validate").success();
+}
+
+/// `.ci/installed` runs this by name, on the binaries that `cargo install` builds.
+#[test]
+fn the_installed_provider_leaves_no_disk_behind_a_deleted_vm() {
+    let mut case = Case::example("auto-delete");
+    assert!(case.cli(["install"]).succeeded());
+    engine(&case, "init").success();
+    engine(&case, "apply -auto-approve").success();
+    case.cloud_holds(["disks/app", "disks/app-cache", "disks/app-data", "disks/app-logs", "instances/app"]);
+    case.delete("instances/app").cloud_holds([]);
+    engine(&case, "destroy -auto-approve").success();
+}
+
+#[test]
+fn a_newer_version_waits_for_init_upgrade_and_the_older_one_stays_available() {
+    let mut case = Case::new();
+    let (old, new) = ("0.0.1", env!("CARGO_PKG_VERSION"));
+    let require = |case: &mut Case, versions: &str| {
+        let google = format!("google = {{ source = {:?}, version = {versions:?} }}", provider::SOURCE);
+        case.file("main.tf", format!("terraform {{\n required_providers {{\n {google}\n }}\n}}\n"));
+    };
+    let locked_after = |case: &Case, command| {
+        engine(case, command).success();
+        engine(case, "version -json").json()["provider_selections"][provider::SOURCE].clone()
+    };
+    let versions = case.home().join(".terraform.d/plugins").join(provider::SOURCE);
+    assert!(case.cli(["install"]).succeeded());
+    fs::rename(versions.join(new), versions.join(old)).unwrap();
+    require(&mut case, &format!(">= {old}"));
+    assert_eq!(locked_after(&case, "init"), old);
+
+    assert!(!case.cli(["install"]).says("delete the block"));
+    assert_eq!(locked_after(&case, "init"), old);
+    assert_eq!(locked_after(&case, "init -upgrade"), new);
+
+    require(&mut case, old);
+    assert_eq!(locked_after(&case, "init -upgrade"), old);
 }
 
 #[test]
