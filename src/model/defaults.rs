@@ -6,6 +6,8 @@ use super::value::Value;
 pub struct Defaults {
     pub project: Value,
     pub region: Value,
+    /// Whether the region only follows from the zone.
+    pub region_is_implied: bool,
     pub zone: Value,
     pub deletion_policy: Value,
     pub labels: Value,

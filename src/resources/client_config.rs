@@ -22,6 +22,8 @@ impl Handler for ClientConfig {
                 handle,
                 match defaults.of(handle.into()) {
                     Value::Null => "".into(),
+                    // Official reports only a region that was stated.
+                    _ if handle.attribute.name == "region" && defaults.region_is_implied => "".into(),
                     value => value.clone(),
                 },
             );

@@ -13,7 +13,9 @@ pub fn defaults(config: &Object) -> Defaults {
         value => value.clone(),
     };
     let zone = given(provider::ZONE, environment::zone);
-    let region = match given(provider::REGION, environment::region) {
+    let region = given(provider::REGION, environment::region);
+    let region_is_implied = region.is_null();
+    let region = match region {
         Value::String(region) => link::name(&region).into(),
         Value::Null => zone.as_str().map_or(zone.clone(), |zone| link::region_of(zone).into()),
         unknown => unknown,
@@ -28,6 +30,7 @@ pub fn defaults(config: &Object) -> Defaults {
     Defaults {
         project: given(provider::PROJECT, environment::project),
         region,
+        region_is_implied,
         zone,
         deletion_policy: given(provider::DELETION_POLICY, || None),
         labels: config.value(provider::DEFAULT_LABELS).clone(),
@@ -36,6 +39,7 @@ pub fn defaults(config: &Object) -> Defaults {
 }
 
 pub fn connection(config: &Object) -> Result<Connection, Diagnostic> {
+    refuse_empty_arguments(config)?;
     let for_resources: [&str; 4] = [
         provider::DELETION_POLICY.into(),
         provider::DEFAULT_LABELS.into(),
@@ -61,6 +65,25 @@ pub fn connection(config: &Object) -> Result<Connection, Diagnostic> {
     })
 }
 
+/// An empty variable would otherwise send the work to the environment's project, under the environment's account.
+fn refuse_empty_arguments(config: &Object) -> Result<(), Diagnostic> {
+    let arguments = [
+        provider::ACCESS_TOKEN,
+        provider::CREDENTIALS,
+        provider::IMPERSONATE_SERVICE_ACCOUNT,
+        provider::PROJECT,
+        provider::BILLING_PROJECT,
+        provider::REGION,
+        provider::ZONE,
+    ];
+    match arguments.into_iter().find(|argument| config.value(*argument).as_str() == Some("")) {
+        Some(empty) => Err(Diagnostic::error(format!("The provider's {} is empty", empty.attribute.name))
+            .at(empty)
+            .advice("Give it a value, or set it to null to use the environment's.")),
+        None => Ok(()),
+    }
+}
+
 fn client_settings(config: &Object) -> Settings {
     let text = |argument: Handle<Text>| config.get(argument).map(str::to_owned);
     let texts =
@@ -84,6 +107,7 @@ fn client_settings(config: &Object) -> Settings {
         universe_domain: text(provider::UNIVERSE_DOMAIN),
         compute_custom_endpoint: text(provider::COMPUTE_CUSTOM_ENDPOINT),
         sql_custom_endpoint: text(provider::SQL_CUSTOM_ENDPOINT),
+        iam_beta_custom_endpoint: text(provider::IAM_BETA_CUSTOM_ENDPOINT),
         iam_credentials_custom_endpoint: text(provider::IAM_CREDENTIALS_CUSTOM_ENDPOINT),
     }
 }

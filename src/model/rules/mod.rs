@@ -46,6 +46,12 @@ pub fn grows_only(edit: &Edit) -> Verdict {
     }
 }
 
+/// For a value that is read only while it is configured. Adding or dropping the line must not cost the object, since
+/// it may only say what Google chose. The next refresh reads the truth, and a real difference then replaces.
+pub fn replaces_once_read(edit: &Edit) -> Verdict {
+    if edit.before.is_blank() || edit.after.is_blank() { Verdict::InPlace } else { Verdict::Replace }
+}
+
 /// Only a Hyperdisk changes its IOPS in place.
 pub fn hyperdisk_only(edit: &Edit) -> Verdict {
     if edit.old.text(disk::TYPE).contains("hyperdisk") { Verdict::InPlace } else { Verdict::Replace }

@@ -22,6 +22,17 @@ pub fn entry(block: &Object, instance: &Object) -> Json {
     entry
 }
 
+/// Google may remember the name of a reverse record that has been turned off.
+pub fn forget_disabled_records(instance: &mut Json) {
+    fn each<'a>(object: &'a mut Json, field: &str) -> impl Iterator<Item = &'a mut Json> + use<'a> {
+        object.get_mut(field).and_then(Json::as_array_mut).into_iter().flatten()
+    }
+    let configs = each(instance, "networkInterfaces").flat_map(|interface| each(interface, "accessConfigs"));
+    for config in configs.filter(|config| config["setPublicPtr"] != true) {
+        encode::take(config, &["publicPtrDomainName"]);
+    }
+}
+
 pub async fn update(job: &Job, update: &mut Update, call: &Call) -> Result<()> {
     let blocks: Vec<_> = update.requested.get(instance::NETWORK_INTERFACE).into_iter().cloned().collect();
     for (index, block) in blocks.iter().enumerate() {

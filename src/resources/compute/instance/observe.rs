@@ -4,7 +4,7 @@ use futures_util::future::try_join_all;
 use serde_json::Value as Json;
 
 use super::declared::Declared;
-use super::{metadata, own_disks, review};
+use super::{interfaces, metadata, own_disks, review};
 use crate::api;
 use crate::model::catalog::compute_instance::{self as instance, attached_disk, network_interface};
 use crate::model::decode::{self, Occasion};
@@ -21,6 +21,7 @@ pub async fn state(job: &Job, remote: &Json, known: &Object, occasion: Occasion)
     let completed = items(remote, "disks").iter().map(|entry| with_parameters(job, entry, &declared, occasion));
     let mut whole = remote.clone();
     whole["disks"] = try_join_all(completed).await?.into();
+    interfaces::forget_disabled_records(&mut whole);
     let mut state = decode::resource(&job.schema.block, &whole, known, occasion);
 
     if occasion == Occasion::Import {

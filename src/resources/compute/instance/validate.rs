@@ -29,6 +29,10 @@ pub fn problems(config: &Object) -> Vec<Diagnostic> {
         let error = Diagnostic::error("Two different startup scripts").at(instance::METADATA_STARTUP_SCRIPT);
         problems.push(error.advice("Set either metadata_startup_script or the key startup-script of metadata."));
     }
+    for key in config.get(instance::METADATA).keys().filter(|key| !is_metadata_key(key)) {
+        let error = Diagnostic::error(format!("The metadata key {key:?} is not valid")).at(instance::METADATA);
+        problems.push(error.advice("Use 1 to 128 letters, digits, hyphens, underscores and dots."));
+    }
     if config.get(instance::METADATA).contains_key("gce-container-declaration") {
         let warning = Diagnostic::warning("Google has deprecated the container startup agent").at(instance::METADATA);
         problems.push(
@@ -47,4 +51,8 @@ pub fn problems(config: &Object) -> Vec<Diagnostic> {
         }
     }
     problems
+}
+
+fn is_metadata_key(key: &str) -> bool {
+    (1..=128).contains(&key.len()) && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte))
 }
