@@ -186,7 +186,7 @@ impl Check {
     }
 }
 
-fn api_field(name: &str, attribute: &Value) -> Option<String> {
+pub fn api_field(name: &str, attribute: &Value) -> Option<String> {
     match &attribute["api"] {
         Value::Bool(false) => None,
         Value::String(field) => Some(field.clone()),
@@ -194,11 +194,11 @@ fn api_field(name: &str, attribute: &Value) -> Option<String> {
     }
 }
 
-fn read(path: &Path) -> Value {
+pub fn read(path: &Path) -> Value {
     toml::from_str(&fs::read_to_string(path).unwrap()).unwrap()
 }
 
-fn with_includes(table: &Value) -> Value {
+pub fn with_includes(table: &Value) -> Value {
     let mut merged = Value::Null;
     for name in strings(&table["include"]) {
         merge(&mut merged, &with_includes(&read(&tools::repository().join(format!("schemas/shared/{name}.toml")))));
@@ -207,7 +207,7 @@ fn with_includes(table: &Value) -> Value {
     merged
 }
 
-fn merge(base: &mut Value, over: &Value) {
+pub fn merge(base: &mut Value, over: &Value) {
     if base.is_object() && over.is_object() {
         members(over).for_each(|(key, value)| merge(&mut base[key], value));
     } else {

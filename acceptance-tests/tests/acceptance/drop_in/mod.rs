@@ -1,0 +1,10 @@
+//! Official's configurations and state work unchanged, in both directions.
+
+mod bad_input;
+mod every_argument;
+mod imports;
+mod migration;
+mod provider_block;
+mod spellings;
+
+const EVERY_ARGUMENT: &str = include_str!("every_argument.tf");

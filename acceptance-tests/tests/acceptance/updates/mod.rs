@@ -1,0 +1,125 @@
+//! Every argument that a Compute Engine schema updates in place is set, changed and removed. See `samples/README.md`.
+
+pub mod samples;
+
+use acceptance_tests::json::{items, members, text};
+use acceptance_tests::{Case, Expect, Same};
+use regex::{Captures, Regex};
+use serde_json::{Value, json};
+
+use self::samples::{Sample, Subject};
+use crate::{arguments, surroundings};
+
+const ROUNDS: usize = 3;
+
+#[test]
+fn every_updatable_argument_has_samples() {
+    let mut missing = Vec::new();
+    for kind in arguments::compute_types() {
+        let sampled: Vec<_> = samples::subjects(&kind).into_iter().flat_map(|subject| subject.samples).collect();
+        let updatable = kind.arguments.iter().filter(|argument| argument.update != "replace");
+        let lacking = updatable.filter(|argument| sampled.iter().all(|sample| sample.argument.path != argument.path));
+        missing.extend(lacking.map(|argument| format!("{}.toml: {}", kind.name, argument.path)));
+    }
+    assert!(missing.is_empty(), "add these to acceptance-tests/samples/:\n{}", missing.join("\n"));
+}
+
+#[test]
+fn each_is_set_changed_and_removed_in_place() {
+    let subjects: Vec<_> = arguments::compute_types().iter().flat_map(samples::subjects).collect();
+    let samples = || subjects.iter().flat_map(|subject| subject.samples.iter().map(move |sample| (subject, sample)));
+    let mut case = Case::new();
+    apply(surroundings::build(&mut case), &subjects, None, Expect::Create);
+    let at_first: Vec<_> = samples().map(|(subject, sample)| observe(&case, subject, sample)).collect();
+
+    let mut wrong = Vec::new();
+    for round in 0..ROUNDS {
+        apply(&mut case, &subjects, Some(round), Expect::Update);
+        for (subject, sample) in samples() {
+            let (found, mut wanted) = (observe(&case, subject, sample), sample.shows(round));
+            if wanted.to_string().contains("${") {
+                // The harness has checked that the state holds what the expression gave.
+                wanted = in_state(&case, subject, sample);
+            }
+            let holds = if sample.is_only_sent() {
+                let is_old = round > 0 && sample.value(round - 1) == sample.value(round);
+                is_old || is_blank(&wanted) || was_sent(&case, &wanted)
+            } else {
+                fits(&found, &wanted)
+            };
+            let place = format!("{}.{}", subject.address(), sample.argument.path);
+            wrong.extend((!holds).then(|| format!("round {round}: {place} is {found}, not {wanted}")));
+        }
+    }
+
+    apply(&mut case, &subjects, None, Expect::Update);
+    for ((subject, sample), at_first) in samples().zip(at_first) {
+        let found = observe(&case, subject, sample);
+        let stated = sample.entry.get("removed").cloned().or(subject.keeps(sample).then(|| sample.shows(ROUNDS)));
+        let holds = stated.as_ref().map_or(fits(&found, &at_first) && fits(&at_first, &found), |it| fits(&found, it));
+        let place = format!("{}.{}", subject.address(), sample.argument.path);
+        wrong.extend((!holds).then(|| format!("removed: {place} is {found}, not {}", stated.unwrap_or(at_first))));
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[track_caller]
+pub fn apply(case: &mut Case, subjects: &[Subject], round: Option<usize>, expected: Expect) {
+    let mut resources = json!({});
+    for subject in subjects {
+        resources[&subject.type_name][&subject.label] = subject.body(round);
+    }
+    case.file("main.tf.json", format!("{:#}", json!({"resource": resources}))).apply(Same, expected);
+    for methods in [&["instances.stop"][..], &["instances.start", "instances.startWithEncryptionKey"]] {
+        let calls = methods.iter().flat_map(|method| case.calls(method));
+        let mut instances: Vec<_> = calls.map(|call| call.path.rsplit('/').nth(1)).collect();
+        instances.sort_unstable();
+        assert!(instances.is_sorted_by(|one, next| one < next), "{methods:?} came twice for one of {instances:?}");
+    }
+}
+
+/// What the mock holds for a sample, or the state if the mock has nothing to show.
+fn observe(case: &Case, subject: &Subject, sample: &Sample) -> Value {
+    let state = case.object(&subject.address())["attributes"].take();
+    let Some(pointer) = sample.pointer() else { return in_state(case, subject, sample) };
+    let last_segment = |found: &Captures| text(&state[&found[1]]).rsplit('/').next().unwrap_or_default().to_owned();
+    let object = case.get(&Regex::new(r"\{(\w+)\}").unwrap().replace_all(&subject.path, last_segment));
+    match sample.entry["of"].as_str() {
+        Some(link) => at(&object, link).as_str().map_or(Value::Null, |link| at(&case.get(link), pointer)),
+        None => at(&object, pointer),
+    }
+}
+
+fn in_state(case: &Case, subject: &Subject, sample: &Sample) -> Value {
+    at(&case.object(&subject.address()), &format!("/attributes/{}", sample.argument.path.replace('.', "/0/")))
+}
+
+fn at(object: &Value, pointer: &str) -> Value {
+    object.pointer(pointer).cloned().unwrap_or_default()
+}
+
+fn was_sent(case: &Case, wanted: &Value) -> bool {
+    fn holds(body: &Value, wanted: &Value) -> bool {
+        let mut parts = items(body).iter().chain(members(body).map(|(_, part)| part));
+        fits(body, wanted) || parts.any(|part| holds(part, wanted))
+    }
+    case.requests().iter().any(|request| holds(&json!(request.body), wanted))
+}
+
+/// Google leaves zeros out, writes 64-bit numbers as text, completes names to links, and adds keys to maps.
+fn fits(found: &Value, wanted: &Value) -> bool {
+    let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    match wanted {
+        _ if is_blank(wanted) => is_blank(found) || *found == plain(wanted),
+        Value::Object(entries) => entries.iter().all(|(key, entry)| fits(&found[key], entry)),
+        Value::Array(wanted) => {
+            let found = items(found);
+            found.len() == wanted.len() && wanted.iter().all(|one| found.iter().any(|other| fits(other, one)))
+        }
+        _ => format!("/{}", plain(found)).ends_with(&format!("/{}", plain(wanted))),
+    }
+}
+
+fn is_blank(value: &Value) -> bool {
+    [json!(null), json!(false), json!(0), json!(""), json!([]), json!({})].contains(value)
+}
