@@ -32,7 +32,8 @@ impl Validator<'_> {
         for (group, is_exclusive) in groups.chain(block.exactly_one_of.iter().map(|group| (group, true))) {
             let values = || group.iter().map(|name| config.lookup(name));
             let amount = if is_exclusive { "exactly" } else { "at least" };
-            let advice = format!("Set {amount} one of {}.", group.join(", "));
+            let place = if at.segments().is_empty() { String::new() } else { format!(" in {at}") };
+            let advice = format!("Set {amount} one of {}{place}.", group.join(", "));
             if values().all(|value| is_absent(value) || value.as_str() == Some("")) {
                 self.report("Missing argument", at, advice);
             } else if is_exclusive && values().filter(|value| value.is_set()).count() > 1 {
