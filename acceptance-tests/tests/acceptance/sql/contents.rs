@@ -15,7 +15,10 @@ const STOPPED: &str = "activation_policy = \"NEVER\"";
 #[test]
 fn many_users_queue_and_outlast_a_stop() {
     let config = |tier: &str, settings: &str, secret: &str| {
-        let user = |index| inside("main", "user", &format!("u{index}"), &format!("password = \"{secret}\""));
+        // The first user need not wait for the others, so its delete comes before the database's.
+        let order = |index| if index == 0 { "" } else { "depends_on = [google_sql_database.app]" };
+        let user =
+            |index| inside("main", "user", &format!("u{index}"), &format!("password = \"{secret}\"\n{}", order(index)));
         server("main", POSTGRES, tier, "", settings)
             + &inside("main", "database", "app", "")
             + &(0..10).map(user).collect::<String>()
@@ -35,8 +38,10 @@ fn many_users_queue_and_outlast_a_stop() {
     assert_eq!(password(&case, "main", "u9", "").unwrap(), "second");
 
     case.delete("sql/instances/main/users?name=u3").delete("sql/instances/main/databases/app");
-    case.plan(Same, [("google_sql_user.u3", Expect::Create), ("google_sql_database.app", Expect::Create)]);
+    case.apply_only(Same, [("google_sql_user.u3", Expect::Create), ("google_sql_database.app", Expect::Create)]);
+    case.mock().give_sql_objects(PROJECT, "main", "app", "u0");
     case.destroy();
+    assert_eq!(case.calls("sql.users.delete").iter().filter(|call| call.status == 400).count(), 1);
 }
 
 #[test]

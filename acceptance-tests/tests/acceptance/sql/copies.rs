@@ -17,6 +17,7 @@ fn instances_are_copied_and_restored() {
     let vault = "projects/demo/locations/us-east1/backupVaults/vault/dataSources/source";
     let mut case = Case::new();
     case.mock().set_variant(Variant::SqlFinalBackupConflictRefused, true);
+    case.mock().set_variant(Variant::SqlFinalBackupSettingWins, true);
     case.apply_only(source.clone() + &server("old", POSTGRES, SMALL, "", ""), Expect::Create);
     let run = case.mock().back_up_sql_instance(PROJECT, "source");
 

@@ -55,6 +55,13 @@ fn bad_input_is_pointed_at() {
     case.failed_with("Correct settings[0].tier").failed_with("Correct database_version");
     case.failed_with("Correct settings[0].database_flags").cloud_holds([]);
 
+    let quoting = json!({"error": {"code": 400, "message": "Invalid root password (hunter-2)."}});
+    case.mock().inject(Rule::new(Fault::Answer(400, quoting.to_string())).matching("POST", "*/instances"));
+    case.env("TF_LOG", "trace").var("secret", "hunter-2");
+    let config = server("a", POSTGRES, SMALL, "root_password = var.secret", "") + "variable \"secret\" {}";
+    case.fail_apply(config, "Invalid root password ((sensitive value))").without_env("TF_LOG");
+    assert!(!case.last().says("hunter-2") && !case.log().contains("hunter-2"));
+
     let recovery = "backup_configuration { point_in_time_recovery_enabled = true }";
     case.refuse_validate(server("a", MYSQL, SMALL, "", recovery), "binary_log_enabled");
 }

@@ -106,7 +106,10 @@ fn official_and_this_provider_take_each_others_state() {
             "google_sql_user.windows/type = \"BUILT_IN\"".to_owned(),
         ]
     );
-    assert_eq!(missing_from(&own, &official), ["google_sql_user.robot/name = \"robot\""]);
+    // Google's word for "no mode" would make a generated configuration invalid.
+    let mut lacking = missing_from(&own, &official);
+    lacking.retain(|leaf| !leaf.ends_with("ROTATION_MODE_UNSPECIFIED\""));
+    assert_eq!(lacking, ["google_sql_user.robot/name = \"robot\""]);
 
     ours.using(Providers::Official).plan(Same, Expect::Nothing);
     ours.using(Providers::Ours);
