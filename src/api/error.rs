@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::Request;
 use super::refusal::Refusal;
+use super::{Receipt, Request};
 
 /// A failed call, or a setting that no call could work with.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -12,6 +12,7 @@ pub struct Error {
     /// Method and path.
     call: Option<String>,
     uncertain: bool,
+    receipt: Option<Box<Receipt>>,
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -44,7 +45,7 @@ pub(super) enum Cause {
 
 impl From<Cause> for Error {
     fn from(cause: Cause) -> Self {
-        Self { cause: Box::new(cause), call: None, uncertain: false }
+        Self { cause: Box::new(cause), call: None, uncertain: false, receipt: None }
     }
 }
 
@@ -109,7 +110,7 @@ impl Error {
     }
 
     pub fn is_in_use(&self) -> bool {
-        self.refused(|refusal| refusal.has_reason("inusebyanotherresource"))
+        self.refused(|refusal| refusal.has_reason("resourceinusebyanotherresource"))
     }
 
     pub fn is_interrupted(&self) -> bool {
@@ -124,6 +125,15 @@ impl Error {
     /// Whether the write may have taken effect, or may yet. False after a refusal or a failed operation.
     pub fn may_have_happened(&self) -> bool {
         self.uncertain
+    }
+
+    /// Present if the write's fate stayed unknown, and a later run can find out.
+    pub fn receipt(&self) -> Option<&Receipt> {
+        self.receipt.as_deref()
+    }
+
+    pub(super) fn with_receipt(self, receipt: Option<Receipt>) -> Self {
+        Self { receipt: receipt.map(Box::new), ..self }
     }
 
     pub(super) fn setting(argument: &'static str, problem: impl Into<String>) -> Self {

@@ -24,5 +24,6 @@ pub use config::parse_duration;
 pub use error::Error;
 pub use listing::{Listing, Pages};
 pub use operation::{Finished, Operation, Warning};
+pub use recovery::Receipt;
 pub use request::{Request, Service};
 pub use settings::{ExternalCredentials, Settings};

@@ -12,7 +12,7 @@ use super::client::Purpose;
 use super::error::Cause;
 use super::refusal::{Refusal, each};
 use super::retry::Retries;
-use super::{Client, Error, Request, Service, http};
+use super::{Client, Error, Receipt, Request, Service, http};
 
 const SHORTEST_POLL_PAUSE: Duration = Duration::from_millis(100);
 /// The bound on a wait whose client has no deadline.
@@ -72,6 +72,14 @@ impl Operation {
         self.field("targetId")
     }
 
+    pub fn is_done(&self) -> bool {
+        self.field("status") == Some("DONE")
+    }
+
+    pub fn end_time(&self) -> Option<jiff::Timestamp> {
+        self.field("endTime")?.parse().ok()
+    }
+
     pub(super) fn field(&self, name: &str) -> Option<&str> {
         self.state[name].as_str()
     }
@@ -105,7 +113,10 @@ impl Client {
         let client = if self.scope.has_deadline() { self.clone() } else { self.with_deadline(LONGEST_WAIT) };
         match client.follow(&mut operation).await {
             Ok(()) => operation.outcome(),
-            Err(error) => Err(error.during(&operation.write).uncertain(true)),
+            Err(error) => {
+                let receipt = Receipt::new(&operation.address(), None);
+                Err(error.during(&operation.write).uncertain(true).with_receipt(Some(receipt)))
+            }
         }
     }
 
@@ -115,7 +126,7 @@ impl Client {
             Service::Compute | Service::Iam => began,
             Service::Sql => began + SHORTEST_POLL_PAUSE,
         };
-        while operation.field("status") != Some("DONE") {
+        while !operation.is_done() {
             if operation.write.service == Service::Sql {
                 due = due.max(self.shared.sql_polls.reserve(Instant::now()));
             }

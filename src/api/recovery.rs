@@ -5,27 +5,78 @@
 
 use std::collections::HashSet;
 
+use jiff::Timestamp;
 use reqwest::Method;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use uuid::Uuid;
 
 use super::client::Purpose;
 use super::refusal::each;
+use super::retry::Retries;
 use super::{Client, Error, Operation, Request, Service, http};
 
 /// Cloud SQL lists the newest operations first and runs one at a time, so a few are enough.
 const RECENT_OPERATIONS: u32 = 20;
 
+/// How far our clock may be behind Google's, plus how long a request may stay on its way.
+const CLOCK_TOLERANCE_SECONDS: i64 = 60;
+
 /// What a write can be recognised by.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) enum Trail {
     RequestId(String),
-    History {
-        lists: Vec<Request>,
-        types: &'static [&'static str],
-        earlier: HashSet<String>,
-    },
+    History(History),
     /// The write can only be repeated.
     None,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct History {
+    instances: Vec<String>,
+    types: Vec<String>,
+    earlier: HashSet<String>,
+    /// Not every kind of credentials says whose it is.
+    account: Option<String>,
+    /// The second at which we stopped sending the write, if we have.
+    given_up: Option<i64>,
+}
+
+/// How a later run can find the operation of a write whose end we did not see. It is a stored format.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Receipt {
+    service: Service,
+    /// The operation's path, or that of the collection in which `trail` leads to it.
+    path: String,
+    trail: Option<Trail>,
+}
+
+impl Receipt {
+    pub(super) fn new(read: &Request, trail: Option<Trail>) -> Self {
+        Self { service: read.service, path: read.segments().join("/"), trail }
+    }
+
+    /// Whether Google is known to have accepted the write.
+    pub fn is_accepted(&self) -> bool {
+        self.trail.is_none()
+    }
+}
+
+impl Client {
+    /// The operation of the write behind `receipt`, if Google accepted that and still remembers it.
+    pub async fn redeem(&self, receipt: &Receipt) -> Result<Option<Operation>, Error> {
+        let read = Request::get(receipt.service, &receipt.path);
+        let Some(trail) = &receipt.trail else {
+            return self.find(read.clone()).await?.map(|state| Operation::new(&read, state)).transpose();
+        };
+        let mut retries = Retries::new(&self.scope);
+        loop {
+            match trail.search(self, &read, retries.attempt()).await {
+                Err(error) => retries.pause_after(error).await.map_err(|error| error.during(&read))?,
+                found => return found,
+            }
+        }
+    }
 }
 
 impl Trail {
@@ -36,10 +87,13 @@ impl Trail {
             return (request.query("requestId", &id), Self::RequestId(id));
         }
         let trail = match (request.service, sql_footprint(&request)) {
-            (Service::Sql, Some((instances, types))) => {
-                let list = |name| request.operations().query("instance", name).query("maxResults", RECENT_OPERATIONS);
-                Self::History { lists: instances.into_iter().map(list).collect(), types, earlier: HashSet::new() }
-            }
+            (Service::Sql, Some((instances, types))) => Self::History(History {
+                instances: instances.into_iter().map(str::to_owned).collect(),
+                types: types.iter().copied().map(str::to_owned).collect(),
+                earlier: HashSet::new(),
+                account: None,
+                given_up: None,
+            }),
             _ => Self::None,
         };
         (request, trail)
@@ -51,9 +105,12 @@ impl Trail {
     }
 
     /// Notes the operations that exist before the write, which therefore are not its own.
-    pub async fn mark(&mut self, client: &Client, attempt: u32) -> Result<(), Error> {
-        if let Self::History { lists, earlier, .. } = self {
-            earlier.extend(history(client, lists, attempt).await?.iter().map(|state| state["name"].to_string()));
+    pub async fn mark(&mut self, client: &Client, write: &Request, attempt: u32) -> Result<(), Error> {
+        if let Self::History(history) = self {
+            let token = client.token(None).await?;
+            history.account = client.shared.sql_user.get().or(token.account.as_ref()).cloned();
+            let operations = history.read(client, write, attempt).await?;
+            history.earlier.extend(operations.iter().filter_map(|state| state["name"].as_str()).map(str::to_owned));
         }
         Ok(())
     }
@@ -62,18 +119,51 @@ impl Trail {
         let found = match self {
             Self::None => None,
             Self::RequestId(id) => find_by_request_id(client, write, id, attempt).await?,
-            Self::History { lists, types, earlier } => {
-                let token = client.token(None).await?;
-                let account = client.shared.sql_user.get().or(token.account.as_ref());
-                history(client, lists, attempt).await?.into_iter().find(|state| {
-                    !earlier.contains(&state["name"].to_string())
-                        && types.iter().any(|kind| state["operationType"] == *kind)
-                        && account.zip(state["user"].as_str()).is_none_or(|(us, user)| us.eq_ignore_ascii_case(user))
-                })
+            Self::History(history) => {
+                let account = client.shared.sql_user.get().or(history.account.as_ref());
+                history.read(client, write, attempt).await?.into_iter().find(|state| history.is_ours(state, account))
             }
         };
         found.map(|state| Operation::new(write, state)).transpose()
     }
+
+    pub fn into_receipt(mut self, write: &Request) -> Option<Receipt> {
+        match &mut self {
+            Self::None => return None,
+            Self::History(history) => history.given_up = Some(Timestamp::now().as_second()),
+            Self::RequestId(_) => {}
+        }
+        Some(Receipt::new(&write.operations(), Some(self)))
+    }
+}
+
+impl History {
+    async fn read(&self, client: &Client, write: &Request, attempt: u32) -> Result<Vec<Value>, Error> {
+        let mut operations = Vec::new();
+        for instance in &self.instances {
+            let list = write.operations().query("instance", instance).query("maxResults", RECENT_OPERATIONS);
+            match client.attempt(&list, Purpose::Read, attempt).await {
+                Ok(body) => operations.extend(each(&http::parse::<Value>(&body)?["items"]).cloned()),
+                Err(error) if error.is_not_found() => {}
+                // The instance does not exist, or its name is invalid. The write, which follows, gets the better message.
+                Err(error) if self.given_up.is_none() && (error.is_forbidden() || error.status() == Some(400)) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(operations)
+    }
+
+    fn is_ours(&self, operation: &Value, account: Option<&String>) -> bool {
+        let is_late = |(end, began): (i64, Timestamp)| began.as_second() - CLOCK_TOLERANCE_SECONDS > end;
+        operation["name"].as_str().is_some_and(|name| !self.earlier.contains(name))
+            && self.types.iter().any(|kind| operation["operationType"] == *kind)
+            && account.zip(operation["user"].as_str()).is_none_or(|(us, user)| us.eq_ignore_ascii_case(user))
+            && !self.given_up.zip(insert_time(operation)).is_some_and(is_late)
+    }
+}
+
+fn insert_time(operation: &Value) -> Option<Timestamp> {
+    operation["insertTime"].as_str()?.parse().ok()
 }
 
 async fn find_by_request_id(client: &Client, write: &Request, id: &str, attempt: u32) -> Result<Option<Value>, Error> {
@@ -85,7 +175,7 @@ async fn find_by_request_id(client: &Client, write: &Request, id: &str, attempt:
         let page: Value = http::parse(&client.attempt(&request, Purpose::Read, attempt).await?)?;
         // Two bear the id if Google forgot it and took a repeat for a new write. The first did the work.
         let ours = each(&page["items"]).filter(|state| state["clientOperationId"] == id);
-        let first = ours.min_by_key(|state| state["insertTime"].as_str()?.parse::<jiff::Timestamp>().ok());
+        let first = ours.min_by_key(|state| insert_time(state));
         match (first, page["nextPageToken"].as_str()) {
             (None, Some(token)) if seen_tokens.insert(token.to_owned()) => {
                 request = list.clone().query("pageToken", token);
@@ -93,19 +183,6 @@ async fn find_by_request_id(client: &Client, write: &Request, id: &str, attempt:
             _ => return Ok(first.cloned()),
         }
     }
-}
-
-async fn history(client: &Client, lists: &[Request], attempt: u32) -> Result<Vec<Value>, Error> {
-    let mut operations = Vec::new();
-    for list in lists {
-        match client.attempt(list, Purpose::Read, attempt).await {
-            Ok(body) => operations.extend(each(&http::parse::<Value>(&body)?["items"]).cloned()),
-            // The instance does not exist, or its name is invalid. The write itself gets the better message.
-            Err(error) if error.is_not_found() || error.is_forbidden() || error.status() == Some(400) => {}
-            Err(error) => return Err(error),
-        }
-    }
-    Ok(operations)
 }
 
 /// The instances under which Cloud SQL may file a write's operation, and the types that it may give it.
@@ -140,4 +217,33 @@ fn sql_footprint(request: &Request) -> Option<(Vec<&str>, &'static [&'static str
         _ => return None,
     };
     Some((vec![instance], types))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn only_a_new_operation_of_our_type_account_and_time_is_ours() {
+        let history = History {
+            instances: Vec::new(),
+            types: vec!["CREATE".into()],
+            earlier: HashSet::from(["old".into()]),
+            account: None,
+            given_up: Some(0),
+        };
+        let ours =
+            json!({"name": "new", "operationType": "CREATE", "user": "Us", "insertTime": "1970-01-01T00:00:30Z"});
+        let account = "us".to_owned();
+        assert!(history.is_ours(&ours, Some(&account)));
+        for (field, value) in
+            [("name", "old"), ("operationType", "UPDATE"), ("user", "them"), ("insertTime", "1970-01-01T00:01:30Z")]
+        {
+            let mut other = ours.clone();
+            other[field] = value.into();
+            assert!(!history.is_ours(&other, Some(&account)), "{field}");
+        }
+    }
 }

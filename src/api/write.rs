@@ -40,7 +40,8 @@ impl Client {
                 Err(error) => error,
             };
             if let Err(error) = retries.pause_after(error).await {
-                return Err(error.during(&write.request).uncertain(write.in_doubt));
+                let receipt = write.trail.into_receipt(&write.request).filter(|_| write.in_doubt);
+                return Err(error.during(&write.request).uncertain(write.in_doubt).with_receipt(receipt));
             }
         }
     }
@@ -65,7 +66,7 @@ impl Write<'_> {
                 Ok(None) | Err(_) => {}
             }
         } else {
-            self.trail.mark(self.client, attempt).await?;
+            self.trail.mark(self.client, &self.request, attempt).await?;
         }
 
         let error = match self.send(attempt).await {
@@ -81,7 +82,10 @@ impl Write<'_> {
         // The refusal may be the work of the lost attempt: the name is taken, the object is gone, the instance busy.
         match self.trail.search(self.client, &self.request, attempt).await {
             Ok(Some(operation)) => return Ok(operation),
-            Ok(None) => self.in_doubt = error.may_have_happened() || !self.trail.is_conclusive(),
+            // An account that may not write any more may not have been shown the operation either.
+            Ok(None) => {
+                self.in_doubt = error.may_have_happened() || error.is_forbidden() || !self.trail.is_conclusive()
+            }
             Err(failure) if Trouble::of(&failure).is_some() => return Err(failure),
             Err(_) => {}
         }

@@ -16,6 +16,9 @@ pub struct Private {
     /// Tells this object from another of the same name.
     #[serde(skip_serializing_if = "is_default")]
     pub incarnation: Option<String>,
+    /// How to find the operation that creates this object, until that has been seen to end.
+    #[serde(skip_serializing_if = "is_default")]
+    pub receipt: Option<String>,
     /// The last read met another object under this name. The next read clears it.
     #[serde(skip_serializing_if = "is_default")]
     pub recreated: bool,
@@ -27,6 +30,9 @@ pub struct Private {
     /// For an instance, the data disks that Google would delete with it; for a disk, the instances that would take it.
     #[serde(skip_serializing_if = "is_default")]
     pub flagged: Vec<String>,
+    /// An update stopped the instance and could not see it start again, which the next update owes it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub left_stopped: bool,
     /// A Cloud SQL user on a database engine that has no hosts, where an edit of `host` must not replace it.
     #[serde(skip_serializing_if = "is_default")]
     pub hostless: bool,

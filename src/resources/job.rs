@@ -9,7 +9,7 @@ use tokio::time::Instant;
 use super::address::Address;
 use super::failure::Result;
 use super::session::{Connection, Session, Shared};
-use crate::api::{Client, Finished, Request};
+use crate::api::{Client, Finished, Operation, Request};
 use crate::model::private::Private;
 use crate::model::{Diagnostic, Schema};
 
@@ -34,6 +34,8 @@ pub enum Source {
 pub enum Creation {
     #[default]
     NotAccepted,
+    /// Its answer was lost, and we never found out more.
+    InDoubt,
     /// With the number that Google gave the object, if it said.
     Accepted(Option<String>),
     Finished,
@@ -176,10 +178,17 @@ impl Job {
 
     /// Makes the write that brings the job's object into being. Once it is accepted, a failure still saves state.
     pub async fn create(&self, request: Request) -> Result<()> {
-        let accepted = |operation: &crate::api::Operation| {
+        let accepted = |operation: &Operation| {
             self.notes.lock().creation = Creation::Accepted(operation.target_id().map(str::to_owned));
         };
-        self.pass_on(self.client.write_noting(request, accepted).await?);
+        let finished = self.client.write_noting(request, accepted).await.inspect_err(|error| {
+            let Some(receipt) = error.receipt() else { return };
+            self.private().receipt = serde_json::to_string(receipt).ok();
+            if !receipt.is_accepted() {
+                self.notes.lock().creation = Creation::InDoubt;
+            }
+        })?;
+        self.pass_on(finished);
         self.notes.lock().creation = Creation::Finished;
         Ok(())
     }

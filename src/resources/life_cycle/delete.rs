@@ -6,7 +6,7 @@
 
 use std::sync::LazyLock;
 
-use super::{Reached, incarnation};
+use super::{Reached, incarnation, unconfirmed};
 use crate::model::private::Passing;
 use crate::model::{Object, guards};
 use crate::resources::failure::Result;
@@ -31,7 +31,8 @@ pub async fn run(job: &Job, prior: &Object, passing: Passing) -> Reached {
     };
     match delete(job, prior, &purpose).await {
         Ok(()) => (None, None),
-        Err(failure) => (Some(prior.clone()), Some(failure.into_diagnostic("delete", job.schema, prior))),
+        // With an error, null keeps the object as it is stored. Returning it would store the successor's private data.
+        Err(failure) => (None, Some(failure.into_diagnostic("delete", job.schema, prior))),
     }
 }
 
@@ -45,6 +46,7 @@ async fn delete(job: &Job, prior: &Object, purpose: &Purpose) -> Result<()> {
     }
     let handler = registry::handler(job.schema);
     let Some(remote) = handler.fetch(job, prior).await? else { return Ok(()) };
+    unconfirmed::check(job, prior)?;
     incarnation::check(job, prior, &remote)?;
     handler.delete(job, prior, &remote, purpose).await
 }

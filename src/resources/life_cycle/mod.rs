@@ -7,6 +7,7 @@ pub mod incarnation;
 pub mod look_up;
 pub mod plan;
 pub mod read;
+mod unconfirmed;
 pub mod update;
 
 use std::sync::Arc;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value as Json;
 
-use super::{incarnation, plan};
+use super::{incarnation, plan, unconfirmed};
 use crate::model::catalog::shared::resource::{DELETION_POLICY, ID};
 use crate::model::decode::Occasion;
 use crate::model::diagnostic::Severity;
@@ -65,6 +65,9 @@ pub async fn refresh(
 
 async fn read(job: &Job, prior: &Object, occasion: Occasion) -> Result<Option<Object>> {
     let Some(remote) = registry::handler(job.schema).fetch(job, prior).await? else { return Ok(None) };
+    if !unconfirmed::is_ours(job, prior, &remote).await? {
+        return Ok(None);
+    }
     let recreated = incarnation::differs(job, prior, &remote);
     if recreated {
         job.warn(guards::recreated_warning(job.schema, prior));

@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-use super::{LAST_LOOK, Reached, incarnation, read};
+use super::{LAST_LOOK, Reached, incarnation, read, unconfirmed};
 use crate::api::{self, Request};
 use crate::model::changes::{self, Change};
 use crate::model::decode::Occasion;
@@ -31,6 +31,9 @@ pub struct Update {
 }
 
 pub async fn run(job: &Job, prior: &Object, planned: &Object, config: &Object) -> Reached {
+    if let Err(refusal) = unconfirmed::check(job, prior) {
+        return (Some(prior.clone()), Some(refusal));
+    }
     let requested = configured::requested(&job.schema.block, prior, planned, config, &job.private());
     let mut update = Update::new(job.schema, prior.clone(), planned.clone(), requested);
     if update.steps.is_empty() && !planned.has_unknown() {

@@ -42,6 +42,13 @@ fn stop_refusal(object: &Object, changes: &[&Change]) -> Diagnostic {
 }
 
 pub fn review(plan: &mut Plan) {
+    let is_down = plan.prior.is_some_and(|prior| prior.get(instance::CURRENT_STATUS) != Some(RUNNING));
+    if plan.private.left_stopped && is_down && !plan.replaces() && plan.config.value(instance::DESIRED_STATUS).is_null()
+    {
+        let warning = Diagnostic::warning(format!("The {} will be started", plan.subject()))
+            .detail("An earlier apply stopped it for an update, and could not start it again.");
+        plan.diagnostics.push(warning.advice("To keep it stopped, set desired_status = \"TERMINATED\"."));
+    }
     let Some(prior) =
         plan.prior.filter(|prior| !plan.replaces() && prior.get(instance::CURRENT_STATUS) != Some(STOPPED))
     else {
@@ -113,20 +120,34 @@ pub async fn update(job: &Job, update: &mut Update) -> Result<()> {
         }
     }
 
+    let outcome = stop_and_start(job, update, was, stopped).await;
+    let mut private = job.private();
+    private.left_stopped &= outcome.is_err();
+    if private.left_stopped {
+        // The configuration has none, so this makes the next plan an update even if nothing else is left to do.
+        update.prior.set(instance::DESIRED_STATUS, STOPPED);
+    }
+    outcome
+}
+
+/// Makes the calls that need a stop, if there are any, and brings the instance to the status that it is to have.
+async fn stop_and_start(job: &Job, update: &mut Update, was: &str, calls: Vec<&'static Call>) -> Result<()> {
     let requested = update.requested.clone();
-    let desired = requested.get(instance::DESIRED_STATUS).unwrap_or(was);
-    if stopped.is_empty() {
+    let usual = if job.private().left_stopped { RUNNING } else { was };
+    let desired = requested.get(instance::DESIRED_STATUS).unwrap_or(usual);
+    if calls.is_empty() {
         return reach(job, &requested, was, desired).await;
     }
-    match while_stopped(job, update, was, stopped).await {
+    job.private().left_stopped = usual == RUNNING && requested.get(instance::DESIRED_STATUS).is_none();
+    match while_stopped(job, update, was, calls).await {
         Ok(()) if !job.is_hurried() => match reach(job, &requested, STOPPED, desired).await {
             Err(failure) if !failure.is(api::Error::may_have_happened) => {
-                Err(restart(job, &requested, was, failure).await)
+                Err(restart(job, &requested, usual, failure).await)
             }
             outcome => outcome,
         },
         Ok(()) => reach(&job.cleanup(Duration::ZERO), &requested, STOPPED, desired).await,
-        Err(failure) => Err(restart(job, &requested, if desired == STOPPED { STOPPED } else { was }, failure).await),
+        Err(failure) => Err(restart(job, &requested, if desired == STOPPED { STOPPED } else { usual }, failure).await),
     }
 }
 
@@ -148,14 +169,13 @@ async fn while_stopped(job: &Job, update: &mut Update, was: &str, calls: Vec<&'s
 
 /// Puts the instance back as it was found after a failure, which it passes on.
 async fn restart(job: &Job, requested: &Object, was: &str, failure: Failure) -> Failure {
-    if let Err(also) = reach(&job.cleanup(Duration::from_mins(10)), requested, STOPPED, was).await {
-        let warning =
-            Diagnostic::warning(format!("The {} may still be stopped", guards::subject(job.schema, requested)));
-        job.warn(
-            warning
+    match reach(&job.cleanup(Duration::from_mins(10)), requested, STOPPED, was).await {
+        Ok(()) => job.private().left_stopped = false,
+        Err(also) => job.warn(
+            Diagnostic::warning(format!("The {} may still be stopped", guards::subject(job.schema, requested)))
                 .detail(format!("It was stopped for this update, and starting it gave: {also}"))
-                .advice("Check on it, and start it if need be."),
-        );
+                .advice(if was == RUNNING { "The next apply starts it." } else { "Check on it." }),
+        ),
     }
     failure
 }
