@@ -15,8 +15,10 @@ const TYPES: [&str; 4] = ["compute_instance", "compute_disk", "compute_region_di
 
 /// Values that each cloud chooses for itself. Only whether they are set is compared.
 const CHOSEN: &str = r"(_id|_timestamp|_fingerprint|network_ip|nat_ip)$";
-/// What a disk's hidden labels add to ours.
-const HIDDEN_LABELS: &str = r"\.tf-gcp-";
+/// Where we store more than official: hidden labels, two outputs that it never fills, and a snapshot's whole link.
+const RICHER: &str = r"\.tf-gcp-|ipv6_access_type$|region_disk.*image_encryption_key.0.sha256$|params.0.snapshot$";
+/// What official sends although Google assumes or ignores it.
+const NEEDLESS: &str = r"\.(scheduling.automaticRestart = true|zone = |region = )";
 
 /// Values by their dotted path.
 type Flat = BTreeMap<String, Value>;
@@ -50,14 +52,14 @@ fn both_providers_send_and_store_the_same_and_take_each_others_state() {
     let official = thread::spawn(move || apply(Case::official()));
     let (mut ours, mut official) = (apply(Case::new()), official.join().unwrap());
 
-    let (sent_by_us, mut wrong) = (sent(&ours), Vec::new());
-    let unsent = sent(&official).into_iter().filter(|value| !sent_by_us.contains(value));
+    let (sent_by_us, needless, mut wrong) = (sent(&ours), Regex::new(NEEDLESS).unwrap(), Vec::new());
+    let unsent = sent(&official).into_iter().filter(|value| !sent_by_us.contains(value) && !needless.is_match(value));
     wrong.extend(unsent.map(|value| format!("only official sends {value}")));
     wrong.extend(differences("after the apply", &stored(&official), &stored(&ours)));
 
     let applied = official.state();
     let by_official = stored(official.refresh());
-    official.edit_state(|state| *state = applied).using(Providers::Ours).apply(Same, Expect::Nothing).wrote([]);
+    official.edit_state(|state| *state = applied).using(Providers::Ours).apply_only(Same, Expect::Nothing).wrote([]);
     wrong.extend(differences("after the takeover", &by_official, &stored(&official)));
     wrong.extend(differences("after a refresh", &by_official, &stored(ours.apply_only(Same, Expect::Nothing))));
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
@@ -85,20 +87,19 @@ fn stored(case: &Case) -> Flat {
     for address in case.addresses() {
         flatten(&case.object(&address)["attributes"], address, &mut values);
     }
-    let (chosen, hidden) = (Regex::new(CHOSEN).unwrap(), Regex::new(HIDDEN_LABELS).unwrap());
-    values.retain(|path, _| !hidden.is_match(path));
+    let (chosen, richer) = (Regex::new(CHOSEN).unwrap(), Regex::new(RICHER).unwrap());
+    // Official itself stores an empty collection as null after an apply, and as empty after a refresh.
+    values.retain(|path, value| !richer.is_match(path) && ![json!(null), json!([]), json!({})].contains(value));
     let is_chosen = |(path, value): &(&String, &mut Value)| chosen.is_match(path) && !text(value).is_empty();
     values.iter_mut().filter(is_chosen).for_each(|(_, value)| *value = "(chosen)".into());
     values
 }
 
-/// An attribute that only we have may be null or an empty list of blocks.
 fn differences(when: &str, official: &Flat, ours: &Flat) -> Vec<String> {
     let paths: BTreeSet<_> = official.keys().chain(ours.keys()).collect();
-    let difference = |path: &String| match (official.get(path), ours.get(path)) {
-        (official, ours) if official == ours => None,
-        (None, Some(ours)) if ours.is_null() || *ours == json!([]) => None,
-        (official, ours) => Some(format!("{when}: {path} is {} in official, {} here", json!(official), json!(ours))),
+    let difference = |path: &String| {
+        let (official, ours) = (json!(official.get(path)), json!(ours.get(path)));
+        (official != ours).then(|| format!("{when}: {path} is {official} in official, {ours} here"))
     };
     paths.into_iter().filter_map(difference).collect()
 }

@@ -12,6 +12,12 @@ use crate::{arguments, surroundings};
 
 const ROUNDS: usize = 3;
 
+struct Seen {
+    stored: Value,
+    /// What the mock holds, or the state if the mock has nothing to show.
+    found: Value,
+}
+
 #[test]
 fn every_updatable_argument_has_samples() {
     let mut missing = Vec::new();
@@ -30,20 +36,21 @@ fn each_is_set_changed_and_removed_in_place() {
     let samples = || subjects.iter().flat_map(|subject| subject.samples.iter().map(move |sample| (subject, sample)));
     let mut case = Case::new();
     apply(surroundings::build(&mut case), &subjects, None, Expect::Create);
-    let at_first: Vec<_> = samples().map(|(subject, sample)| observe(&case, subject, sample)).collect();
+    let at_first = observe(&case, &subjects).into_iter().map(|seen| seen.found);
 
     let mut wrong = Vec::new();
     for round in 0..ROUNDS {
         apply(&mut case, &subjects, Some(round), Expect::Update);
-        for (subject, sample) in samples() {
-            let (found, mut wanted) = (observe(&case, subject, sample), sample.shows(round));
+        let bodies: Value = case.requests().iter().map(|request| json!(request.body)).collect();
+        for ((subject, sample), Seen { stored, found }) in samples().zip(observe(&case, &subjects)) {
+            let mut wanted = sample.shows(round);
             if wanted.to_string().contains("${") {
                 // The harness has checked that the state holds what the expression gave.
-                wanted = in_state(&case, subject, sample);
+                wanted = stored;
             }
             let holds = if sample.is_only_sent() {
                 let is_old = round > 0 && sample.value(round - 1) == sample.value(round);
-                is_old || is_blank(&wanted) || was_sent(&case, &wanted)
+                is_old || is_blank(&wanted) || contains(&bodies, &wanted)
             } else {
                 fits(&found, &wanted)
             };
@@ -53,8 +60,7 @@ fn each_is_set_changed_and_removed_in_place() {
     }
 
     apply(&mut case, &subjects, None, Expect::Update);
-    for ((subject, sample), at_first) in samples().zip(at_first) {
-        let found = observe(&case, subject, sample);
+    for (((subject, sample), at_first), Seen { found, .. }) in samples().zip(at_first).zip(observe(&case, &subjects)) {
         let stated = sample.entry.get("removed").cloned().or(subject.keeps(sample).then(|| sample.shows(ROUNDS)));
         let holds = stated.as_ref().map_or(fits(&found, &at_first) && fits(&at_first, &found), |it| fits(&found, it));
         let place = format!("{}.{}", subject.address(), sample.argument.path);
@@ -78,32 +84,37 @@ pub fn apply(case: &mut Case, subjects: &[Subject], round: Option<usize>, expect
     }
 }
 
-/// What the mock holds for a sample, or the state if the mock has nothing to show.
-fn observe(case: &Case, subject: &Subject, sample: &Sample) -> Value {
-    let state = case.object(&subject.address())["attributes"].take();
-    let Some(pointer) = sample.pointer() else { return in_state(case, subject, sample) };
-    let last_segment = |found: &Captures| text(&state[&found[1]]).rsplit('/').next().unwrap_or_default().to_owned();
-    let object = case.get(&Regex::new(r"\{(\w+)\}").unwrap().replace_all(&subject.path, last_segment));
-    match sample.entry["of"].as_str() {
-        Some(link) => at(&object, link).as_str().map_or(Value::Null, |link| at(&case.get(link), pointer)),
-        None => at(&object, pointer),
+/// For each sample of each subject, what the state holds and what the mock does.
+fn observe(case: &Case, subjects: &[Subject]) -> Vec<Seen> {
+    let (state, placeholder) = (case.state(), Regex::new(r"\{(\w+)\}").unwrap());
+    let mut seen = Vec::new();
+    for subject in subjects {
+        let is_it = |it: &&Value| it["type"] == subject.type_name && it["name"] == subject.label;
+        let stored = &items(&state["resources"]).iter().find(is_it).unwrap()["instances"][0]["attributes"];
+        let last_segment = |found: &Captures| text(&stored[&found[1]]).rsplit('/').next().unwrap().to_owned();
+        let object = case.get(&placeholder.replace_all(&subject.path, last_segment));
+        for sample in &subject.samples {
+            let stored = at(stored, &format!("/{}", sample.argument.path.replace('.', "/0/")));
+            let found = match (sample.pointer(), sample.entry["of"].as_str()) {
+                (None, _) => stored.clone(),
+                (Some(pointer), None) => at(&object, pointer),
+                (Some(pointer), Some(link)) => {
+                    at(&object, link).as_str().map_or(Value::Null, |link| at(&case.get(link), pointer))
+                }
+            };
+            seen.push(Seen { stored, found });
+        }
     }
-}
-
-fn in_state(case: &Case, subject: &Subject, sample: &Sample) -> Value {
-    at(&case.object(&subject.address()), &format!("/attributes/{}", sample.argument.path.replace('.', "/0/")))
+    seen
 }
 
 fn at(object: &Value, pointer: &str) -> Value {
     object.pointer(pointer).cloned().unwrap_or_default()
 }
 
-fn was_sent(case: &Case, wanted: &Value) -> bool {
-    fn holds(body: &Value, wanted: &Value) -> bool {
-        let mut parts = items(body).iter().chain(members(body).map(|(_, part)| part));
-        fits(body, wanted) || parts.any(|part| holds(part, wanted))
-    }
-    case.requests().iter().any(|request| holds(&json!(request.body), wanted))
+fn contains(whole: &Value, wanted: &Value) -> bool {
+    let mut parts = items(whole).iter().chain(members(whole).map(|(_, part)| part));
+    fits(whole, wanted) || parts.any(|part| contains(part, wanted))
 }
 
 /// Google leaves zeros out, writes 64-bit numbers as text, completes names to links, and adds keys to maps.
