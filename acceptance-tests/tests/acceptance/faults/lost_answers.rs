@@ -44,7 +44,7 @@ fn every_kind_of_compute_write_is_recovered() {
         assert!(!ids.is_empty() && ids.is_sorted_by(|one, next| one < next), "{:?}", case.writes());
         assert!(case.requests().iter().all(|request| request.param("requestId").is_none() || request.status == 0));
     };
-    for (round, expected) in [(None, Expect::Create), (Some(0), Expect::Update)] {
+    for (round, expected) in [(None, Expect::Create), (Some(0), Expect::Update), (None, Expect::Update)] {
         updates::apply(&mut case, &subjects, round, expected);
         none_was_repeated(&case);
     }
