@@ -7,7 +7,7 @@ use acceptance_tests::{Case, Expect, Same};
 use regex::{Captures, Regex};
 use serde_json::{Value, json};
 
-use self::samples::{Sample, Subject};
+use self::samples::Subject;
 use crate::{arguments, surroundings};
 
 const ROUNDS: usize = 3;
