@@ -1,7 +1,9 @@
 //! Writes that take effect while their answers are lost.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
+use acceptance_tests::json::text;
 use acceptance_tests::{Case, Expect, Same};
 use mock_server::{Fault, Rule, Variant};
 use serde_json::json;
@@ -36,7 +38,7 @@ fn lose_the_answer_to_every_write(case: &Case) {
 fn every_kind_of_compute_write_is_recovered() {
     let subjects: Vec<_> = arguments::compute_types().iter().flat_map(samples::subjects).collect();
     let mut case = Case::new();
-    let others = surroundings::build(&mut case).mock().objects();
+    let mut staying = surroundings::build(&mut case).mock().objects();
     lose_the_answer_to_every_write(&case);
     let none_was_repeated = |case: &Case| {
         let mut ids: Vec<_> = case.requests().iter().filter_map(|request| request.param("requestId")).collect();
@@ -47,9 +49,15 @@ fn every_kind_of_compute_write_is_recovered() {
     for (round, expected) in [(None, Expect::Create), (Some(0), Expect::Update), (None, Expect::Update)] {
         updates::apply(&mut case, &subjects, round, expected);
         none_was_repeated(&case);
+        // The disks that an update makes for a VM are detached by the next one, which never deletes them.
+        let inserts =
+            case.requests().iter().filter(|it| round.is_some() && it.is_write() && it.path.ends_with("/disks"));
+        staying.extend(
+            inserts.map(|it| format!("{}/{}", it.path.trim_start_matches("/compute/v1/"), text(&it.body["name"]))),
+        );
     }
     none_was_repeated(case.args(["-destroy"]).apply_only(Same, Expect::Delete));
-    assert_eq!(case.mock().objects(), others);
+    assert_eq!(BTreeSet::from_iter(case.mock().objects()), BTreeSet::from_iter(staying));
 }
 
 #[test]
