@@ -212,29 +212,58 @@ fn attribute(file: &File, spec: &Attribute, own: Inherited) -> String {
     };
     let min_items = spec.min_items.max(usize::from(spec.required && spec.is_nested()));
     let max_items = if spec.kind == Some(Type::Block) { Some(1) } else { spec.max_items };
+    let named = |name: &Option<String>, module: &str| optional(name.as_ref(), |name| format!("{module}::{name}"));
     let limits = [
-        format!("min_items: {min_items}, max_items: {max_items:?}, one_of: &{:?}", spec.one_of),
-        format!("at_least: {:?}, at_most: {:?}", spec.at_least, spec.at_most),
-        format!("check: {}", optional(spec.check.as_ref(), |check| format!("crate::model::checks::{check}"))),
-        format!("conflicts: &{:?}, requires: &{:?}", spec.conflicts, spec.requires),
+        format!("min_items: {min_items}"),
+        format!("max_items: {max_items:?}"),
+        format!("one_of: &{:?}", spec.one_of),
+        format!("at_least: {:?}", spec.at_least),
+        format!("at_most: {:?}", spec.at_most),
+        format!("check: {}", named(&spec.check, "crate::model::checks")),
+        format!("conflicts: &{:?}", spec.conflicts),
+        format!("requires: &{:?}", spec.requires),
     ];
     let fields = [
-        format!("name: {:?}, description: {:?}, presence: s::Presence::{presence}", spec.name, spec.doc.trim()),
-        format!("unset: s::Unset::{unset}, update: s::Update::{update}, api: &{api:?}, read: s::Read::{:?}", own.read),
-        format!(
-            "send_zero: {}, wrap: {:?}, link: {:?}, store: s::Store::{:?}",
-            spec.send_zero, spec.wrap, spec.link, spec.store
-        ),
-        format!(
-            "format: {}",
-            optional(spec.format.as_ref(), |name| format!("&crate::model::formats::{}", name.to_uppercase()))
-        ),
-        format!("rule: {}", optional(spec.rule.as_ref(), |rule| format!("crate::model::rules::{rule}"))),
-        format!("unordered: {}, changes_with: &{:?}, protects: {}", spec.unordered, spec.changes_with, spec.protects),
-        format!("incarnation: {}, sensitive: {}, write_only: {}", spec.incarnation, spec.sensitive, spec.write_only),
-        format!("extension: {}, inert: {}, deprecated: {:?}", spec.extension, spec.inert, spec.deprecated),
-        format!("inherited_with: &{:?}, api_number: {}", spec.inherited_with, spec.api_number),
-        format!("unsupported: {:?}, limits: s::Limits {{ {} }}", spec.unsupported, limits.join(", ")),
+        format!("name: {:?}", spec.name),
+        format!("description: {:?}", spec.doc.trim()),
+        format!("presence: s::Presence::{presence}"),
+        format!("unset: s::Unset::{unset}"),
+        format!("update: s::Update::{update}"),
+        format!("api: &{api:?}"),
+        format!("read: s::Read::{:?}", own.read),
+        format!("send_zero: {}", spec.send_zero),
+        format!("api_number: {}", spec.api_number),
+        format!("wrap: {:?}", spec.wrap),
+        format!("link: {:?}", spec.link),
+        format!("store: s::Store::{:?}", spec.store),
+        format!("format: {}", named(&spec.format.as_deref().map(str::to_uppercase), "&crate::model::formats")),
+        format!("unordered: {}", spec.unordered),
+        format!("rule: {}", named(&spec.rule, "crate::model::rules")),
+        format!("changes_with: &{:?}", spec.changes_with),
+        format!("inherited_with: &{:?}", spec.inherited_with),
+        format!("protects: {}", spec.protects),
+        format!("incarnation: {}", spec.incarnation),
+        format!("sensitive: {}", spec.sensitive),
+        format!("write_only: {}", spec.write_only),
+        format!("extension: {}", spec.extension),
+        format!("inert: {}", spec.inert),
+        format!("deprecated: {:?}", spec.deprecated),
+        format!("unsupported: {:?}", spec.unsupported),
     ];
-    fields.join(", ")
+    let limits = match stated(&limits) {
+        none if none.is_empty() => none,
+        some => format!("limits: s::Limits {{ {some} ..s::Limits::NONE }},"),
+    };
+    format!("{} {limits} ..s::Attribute::PLAIN", stated(&fields))
+}
+
+/// Leaves out the fields that say nothing, which are most of them and would slow every build.
+fn stated(fields: &[String]) -> String {
+    let says_nothing = |field: &&String| {
+        matches!(
+            field.split_once(": "),
+            Some((_, "false" | "None" | "0" | "&[]" | "s::Store::Link" | "s::Read::Always"))
+        )
+    };
+    fields.iter().filter(|field| !says_nothing(field)).flat_map(|field| [field, ", "]).collect()
 }

@@ -240,4 +240,5 @@ pub enum Store {
     Link,
     Path,
     Name,
+    Written,
 }

@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use futures_util::future::BoxFuture;
 use reqwest::RequestBuilder;
 use reqwest::header::USER_AGENT;
 use secrecy::{ExposeSecret, SecretString};
@@ -107,33 +108,37 @@ impl Client {
     }
 
     /// Makes a call that is safe to repeat, with retries.
-    pub(super) async fn read(&self, request: &Request) -> Result<Vec<u8>, Error> {
-        let mut retries = Retries::new(&self.scope);
-        loop {
-            match self.attempt(request, Purpose::Read, retries.attempt()).await {
-                Ok(body) => return Ok(body),
-                Err(error) => retries.pause_after(error).await.map_err(|error| error.during(request))?,
+    pub(super) fn read<'a>(&'a self, request: &'a Request) -> Pending<'a, Vec<u8>> {
+        Box::pin(async move {
+            let mut retries = Retries::new(&self.scope);
+            loop {
+                match self.attempt(request, Purpose::Read, retries.attempt()).await {
+                    Ok(body) => return Ok(body),
+                    Err(error) => retries.pause_after(error).await.map_err(|error| error.during(request))?,
+                }
             }
-        }
+        })
     }
 
     /// Makes a call once, or twice if its token is rejected and a fresh one can be had.
-    pub(super) async fn attempt(&self, request: &Request, purpose: Purpose, attempt: u32) -> Result<Vec<u8>, Error> {
-        let token = self.token(None).await?;
-        match self.send(request, &token, purpose, attempt).await {
-            Err(error) if error.status() == Some(401) => {
-                let fresh = self.token(Some(&token)).await?;
-                if fresh.secret.expose_secret() == token.secret.expose_secret() {
-                    return Err(error);
+    pub(super) fn attempt<'a>(&'a self, request: &'a Request, purpose: Purpose, attempt: u32) -> Pending<'a, Vec<u8>> {
+        Box::pin(async move {
+            let token = self.token(None).await?;
+            match self.send(request, &token, purpose, attempt).await {
+                Err(error) if error.status() == Some(401) => {
+                    let fresh = self.token(Some(&token)).await?;
+                    if fresh.secret.expose_secret() == token.secret.expose_secret() {
+                        return Err(error);
+                    }
+                    self.send(request, &fresh, purpose, attempt).await
                 }
-                self.send(request, &fresh, purpose, attempt).await
+                outcome => outcome,
             }
-            outcome => outcome,
-        }
+        })
     }
 
-    pub(super) async fn token(&self, rejected: Option<&Arc<Token>>) -> Result<Arc<Token>, Error> {
-        self.scope.run(self.shared.tokens.get(rejected)).await?
+    pub(super) fn token<'a>(&'a self, rejected: Option<&'a Arc<Token>>) -> Pending<'a, Arc<Token>> {
+        Box::pin(async move { self.scope.run(self.shared.tokens.get(rejected)).await? })
     }
 
     async fn send(&self, request: &Request, token: &Token, purpose: Purpose, attempt: u32) -> Result<Vec<u8>, Error> {
@@ -175,6 +180,9 @@ impl Client {
         Ok(call)
     }
 }
+
+/// Boxed, because every caller's future would otherwise hold the whole client's, which makes them large and slow to compile.
+pub(super) type Pending<'a, T> = BoxFuture<'a, Result<T, Error>>;
 
 /// Whether a write that was handed to the network and then failed like this can have been carried out.
 fn leaves_fate_open(error: &Error) -> bool {

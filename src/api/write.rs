@@ -1,6 +1,6 @@
 //! Writes that take effect at most once, however many answers are lost.
 
-use super::client::Purpose;
+use super::client::{Pending, Purpose};
 use super::recovery::Trail;
 use super::retry::{Retries, Trouble};
 use super::{Client, Error, Finished, Operation, Request, Service, http};
@@ -8,25 +8,31 @@ use super::{Client, Error, Finished, Operation, Request, Service, http};
 impl Client {
     /// Makes a write and waits for it. It is made anew if its operation failed only because the object was busy.
     pub async fn write(&self, request: Request) -> Result<Finished, Error> {
-        self.write_noting(request, |_| {}).await
+        self.write_noting(request, &|_| {}).await
     }
 
     /// Like [`Client::write`], and tells `accepted` of each operation before waiting for it.
-    pub async fn write_noting(&self, request: Request, accepted: impl Fn(&Operation)) -> Result<Finished, Error> {
-        let mut retries = Retries::new(&self.scope);
-        loop {
-            let operation = self.start(request.clone()).await?;
-            accepted(&operation);
-            match self.wait(operation).await {
-                Err(error)
-                    if !error.may_have_happened()
-                        && matches!(Trouble::of(&error), Some(Trouble::Busy | Trouble::RateLimit)) =>
-                {
-                    retries.pause_after(error).await.map_err(|error| error.during(&request))?;
+    pub fn write_noting<'a>(
+        &'a self,
+        request: Request,
+        accepted: &'a (dyn Fn(&Operation) + Sync),
+    ) -> Pending<'a, Finished> {
+        Box::pin(async move {
+            let mut retries = Retries::new(&self.scope);
+            loop {
+                let operation = self.start(request.clone()).await?;
+                accepted(&operation);
+                match self.wait(operation).await {
+                    Err(error)
+                        if !error.may_have_happened()
+                            && matches!(Trouble::of(&error), Some(Trouble::Busy | Trouble::RateLimit)) =>
+                    {
+                        retries.pause_after(error).await.map_err(|error| error.during(&request))?;
+                    }
+                    outcome => return outcome,
                 }
-                outcome => return outcome,
             }
-        }
+        })
     }
 
     /// Gets a write accepted. If an answer is lost, it finds the write's operation or learns that there is none.

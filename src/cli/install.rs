@@ -50,11 +50,7 @@ fn replace(mirror: &Path, package: &Path, target: &Path) -> std::io::Result<()> 
 }
 
 fn implied_mirror() -> Option<PathBuf> {
-    if cfg!(windows) {
-        env::var_os("APPDATA").map(|folder| Path::new(&folder).join("terraform.d/plugins"))
-    } else {
-        env::home_dir().map(|home| home.join(".terraform.d/plugins"))
-    }
+    env::home_dir().map(|home| home.join(".terraform.d/plugins"))
 }
 
 /// This platform under Go's names.

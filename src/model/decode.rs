@@ -77,6 +77,7 @@ impl Decoder {
         match attribute.read {
             Read::Origin if known.is_set() && !known.has_unknown() && !same(attribute, &value, known) => known.clone(),
             _ if attribute.nested().is_some() => value,
+            _ if attribute.store == Store::Written && known.is_set() && same(attribute, &value, known) => known.clone(),
             Read::IfSet
                 if known.is_set() && remote.is_null() && matches!(attribute.shape, Shape::Scalar(Scalar::String)) =>
             {
@@ -205,7 +206,7 @@ fn scalar(attribute: &Attribute, kind: Scalar, remote: &Json) -> Value {
         (Scalar::Bool, Json::Bool(flag)) => Value::Bool(*flag),
         (Scalar::String, Json::String(text)) => {
             let text = match attribute.store {
-                Store::Link => text,
+                Store::Link | Store::Written => text,
                 Store::Path => link::path(text),
                 Store::Name => link::name(text),
             };

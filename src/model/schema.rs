@@ -155,6 +155,37 @@ pub struct Attribute {
 }
 
 impl Attribute {
+    /// What the generated tables leave unsaid.
+    pub(super) const PLAIN: Self = Self {
+        name: "",
+        description: "",
+        shape: Shape::Scalar(Scalar::String),
+        presence: Presence::Optional,
+        unset: Unset::Clear,
+        update: Update::Replace,
+        api: &[],
+        read: Read::Always,
+        send_zero: false,
+        api_number: false,
+        wrap: None,
+        link: None,
+        store: Store::Link,
+        format: None,
+        unordered: false,
+        rule: None,
+        changes_with: &[],
+        inherited_with: &[],
+        protects: false,
+        incarnation: false,
+        sensitive: false,
+        write_only: false,
+        extension: false,
+        inert: false,
+        deprecated: None,
+        unsupported: None,
+        limits: Limits::NONE,
+    };
+
     pub fn nested(&self) -> Option<&'static Nested> {
         if let Shape::Nested(nested) = self.shape { Some(nested) } else { None }
     }
@@ -305,6 +336,8 @@ pub enum Store {
     Link,
     Path,
     Name,
+    /// As the user wrote it, while it means the same.
+    Written,
 }
 
 #[derive(Debug)]
@@ -317,6 +350,19 @@ pub struct Limits {
     pub check: Option<Check>,
     pub conflicts: &'static [&'static str],
     pub requires: &'static [&'static str],
+}
+
+impl Limits {
+    pub(super) const NONE: Self = Self {
+        min_items: 0,
+        max_items: None,
+        one_of: &[],
+        at_least: None,
+        at_most: None,
+        check: None,
+        conflicts: &[],
+        requires: &[],
+    };
 }
 
 /// An API call that changes an object in place.

@@ -4,6 +4,7 @@ use std::sync::{Arc, MutexGuard};
 use std::time::Duration;
 
 use serde_json::Value as Json;
+use tokio::sync::OwnedMutexGuard;
 use tokio::time::Instant;
 
 use super::address::Address;
@@ -123,8 +124,17 @@ impl Job {
         Self { client, ..self.clone() }
     }
 
+    /// Waits for a turn in each queue. If the job has to end first, its next request fails with the right message.
+    pub async fn turns(&self, queues: Vec<String>) -> Vec<OwnedMutexGuard<()>> {
+        tokio::select! {
+            biased;
+            turns = self.session.queues.turns(queues) => turns,
+            () = self.hurry() => Vec::new(),
+        }
+    }
+
     /// Ends when the job has to.
-    pub async fn hurry(&self) {
+    async fn hurry(&self) {
         let _ = tokio::time::timeout_at(self.deadline, self.session.interrupt.cancelled()).await;
     }
 
@@ -181,7 +191,7 @@ impl Job {
         let accepted = |operation: &Operation| {
             self.notes.lock().creation = Creation::Accepted(operation.target_id().map(str::to_owned));
         };
-        let finished = self.client.write_noting(request, accepted).await.inspect_err(|error| {
+        let finished = self.client.write_noting(request, &accepted).await.inspect_err(|error| {
             let Some(receipt) = error.receipt() else { return };
             self.private().receipt = serde_json::to_string(receipt).ok();
             if !receipt.is_accepted() {

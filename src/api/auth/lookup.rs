@@ -1,6 +1,6 @@
 //! Choosing the credentials, in the order that hashicorp/google does.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use secrecy::{ExposeSecret, SecretString};
 
@@ -129,7 +129,6 @@ fn impersonate(
 fn gcloud_file() -> Option<PathBuf> {
     let folder = match environment::first(&["CLOUDSDK_CONFIG"]) {
         Some(folder) => PathBuf::from(folder),
-        None if cfg!(windows) => Path::new(&environment::first(&["APPDATA"])?).join("gcloud"),
         None => std::env::home_dir()?.join(".config/gcloud"),
     };
     Some(folder.join("application_default_credentials.json"))

@@ -50,12 +50,7 @@ pub async fn apply(
 
     let handler = registry::handler(schema);
     let queues = prior.iter().chain(&planned).flat_map(|object| handler.queues(object)).collect();
-    let _turns = tokio::select! {
-        biased;
-        turns = session.queues.turns(queues) => turns,
-        // The first request then fails, with the right message.
-        () = job.hurry() => Vec::new(),
-    };
+    let _turns = job.turns(queues).await;
     session.refresh.forget();
 
     let mut config = config.unwrap_or_default();

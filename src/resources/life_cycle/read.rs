@@ -64,7 +64,11 @@ pub async fn refresh(
 }
 
 async fn read(job: &Job, prior: &Object, occasion: Occasion) -> Result<Option<Object>> {
-    let Some(remote) = registry::handler(job.schema).fetch(job, prior).await? else { return Ok(None) };
+    let found = match registry::handler(job.schema).fetch(job, prior).await? {
+        None => unconfirmed::once_made(job, prior).await?,
+        found => found,
+    };
+    let Some(remote) = found else { return Ok(None) };
     if !unconfirmed::is_ours(job, prior, &remote).await? {
         return Ok(None);
     }

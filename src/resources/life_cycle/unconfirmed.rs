@@ -12,7 +12,7 @@ use crate::api::{Operation, Receipt};
 use crate::model::catalog::shared::resource::ID;
 use crate::model::{Diagnostic, Object, guards};
 use crate::resources::failure::Result;
-use crate::resources::job::Job;
+use crate::resources::job::{Job, Source};
 use crate::resources::registry;
 
 /// Refuses to write to an object that may be somebody else's.
@@ -25,13 +25,27 @@ pub fn check(job: &Job, state: &Object) -> Result<(), Diagnostic> {
         .advice("Run again without -refresh=false."))
 }
 
+async fn operation(job: &Job) -> Result<Option<Operation>> {
+    let receipt = job.private().receipt.as_deref().and_then(|text| serde_json::from_str::<Receipt>(text).ok());
+    match &receipt {
+        Some(receipt) => Ok(job.client.redeem(receipt).await?),
+        None => Ok(None),
+    }
+}
+
+/// A second look for an object that was not found, once its create has ended. Some appear only then.
+pub async fn once_made(job: &Job, state: &Object) -> Result<Option<Json>> {
+    let Some(operation) = operation(job).await? else { return Ok(None) };
+    let job = job.clone().reading(Source::Live).within(job.schema.timeouts.create);
+    match job.client.wait(operation).await {
+        Err(error) if error.may_have_happened() => Err(error.into()),
+        _ => registry::handler(job.schema).fetch(&job, state).await,
+    }
+}
+
 /// Whether `remote`, which has the name in `state`, belongs in the state.
 pub async fn is_ours(job: &Job, state: &Object, remote: &Json) -> Result<bool> {
-    let receipt = job.private().receipt.as_deref().and_then(|text| serde_json::from_str::<Receipt>(text).ok());
-    let operation = match &receipt {
-        Some(receipt) => job.client.redeem(receipt).await?,
-        None => None,
-    };
+    let operation = operation(job).await?;
     if operation.as_ref().is_none_or(Operation::is_done) {
         job.private().receipt = None;
     }

@@ -5,7 +5,6 @@ use serde_json::Value as Json;
 
 use super::host::{self, Host, OUT_OF_SIGHT};
 use crate::model::catalog::sql_database as database;
-use crate::model::compare::same;
 use crate::model::decode::Occasion;
 use crate::model::private::Private;
 use crate::model::{Diagnostic, Object, Schema, encode, guards};
@@ -44,12 +43,7 @@ impl Handler for Database {
         if *remote == OUT_OF_SIGHT {
             return host::unseen(known, occasion);
         }
-        let mut state = self.decode(job.schema, remote, known, occasion);
-        let charset = known.value(database::CHARSET);
-        if same(database::CHARSET.attribute, state.value(database::CHARSET), charset) && charset.is_set() {
-            state.set(database::CHARSET, charset.clone());
-        }
-        Ok(state)
+        Ok(self.decode(job.schema, remote, known, occasion))
     }
 
     async fn create(&self, job: &Job, requested: &Object) -> Result<()> {

@@ -8,7 +8,6 @@ use super::host::{self, Host, OUT_OF_SIGHT};
 use super::{Engine, password, text};
 use crate::api::{self, Request};
 use crate::model::catalog::sql_user::{self as user, password_policy};
-use crate::model::compare::same;
 use crate::model::decode::Occasion;
 use crate::model::plan::Plan;
 use crate::model::rules::is_sql_name_of;
@@ -64,11 +63,6 @@ impl Handler for User {
         if occasion != Occasion::Import {
             // These stay as they were written, although Google spells them in its own way.
             state.set(user::NAME, known.value(user::NAME).clone());
-            if known.get(user::TYPE).is_some()
-                && same(user::TYPE.attribute, state.value(user::TYPE), known.value(user::TYPE))
-            {
-                state.set(user::TYPE, known.value(user::TYPE).clone());
-            }
             if job.private().hostless && known.get(user::HOST).is_some() {
                 state.set(user::HOST, known.value(user::HOST).clone());
             }
@@ -180,11 +174,7 @@ impl Handler for User {
 
 /// Users take their turn themselves, not through [`Handler::queues`], since a delete may have to give it up.
 async fn turn(job: &Job, user: &Object) -> Vec<OwnedMutexGuard<()>> {
-    tokio::select! {
-        biased;
-        turns = job.session.queues.turns(vec![Host::queue(user)]) => turns,
-        () = job.hurry() => Vec::new(),
-    }
+    job.turns(vec![Host::queue(user)]).await
 }
 
 async fn count(job: &Job, databases: &Address) -> Result<usize> {

@@ -48,6 +48,16 @@ fn an_expired_timeout_leaves_every_accepted_create_in_the_state() {
 }
 
 #[test]
+fn an_object_that_appears_only_as_its_create_ends_stays_in_the_state() {
+    let mut case = Case::new();
+    case.mock().set_operation_time(FOREVER);
+    case.fail_apply(disk("data", "timeouts {\n create = \"3s\"\n}"), "raise create in the timeouts block");
+    fail(calm(&mut case), "GET", "*/disks/data", Fault::Error(404));
+    case.plan(Same, Expect::Replace);
+    assert_eq!(case.calls("disks.get").len(), 2);
+}
+
+#[test]
 fn an_interrupted_replacement_keeps_the_data_disks() {
     let mut case = Case::new();
     case.apply_only(vm_with_disks("vm", ""), Expect::Create);
