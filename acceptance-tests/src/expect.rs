@@ -59,12 +59,12 @@ impl<const N: usize> Expectation for [(&str, Expect); N] {
 }
 
 impl Run {
-    /// The plan's changes by address. Reading a data source is no change.
+    /// The plan's changes by address. Reading a data source or opening an ephemeral resource is no change.
     pub fn changes(&self) -> Vec<(String, Expect)> {
         let mut changes = Vec::new();
         for event in self.events("planned_change") {
             let action = match text(&event["change"]["action"]) {
-                "noop" | "read" => continue,
+                "noop" | "read" | "open" => continue,
                 "create" => Expect::Create,
                 "update" => Expect::Update,
                 "replace" => Expect::Replace,

@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 
 use super::attachment::Attachment;
 use super::handover::{self, Kept};
-use super::{images, last_snapshot, names, notes, text, wishes};
+use super::{images, items, last_snapshot, names, notes, text, wishes};
 use crate::api;
 use crate::model::catalog::compute_disk::{self as disk, disk_encryption_key as key};
 use crate::model::compare::same;
@@ -15,7 +15,7 @@ use crate::model::decode::Occasion;
 use crate::model::plan::Plan;
 use crate::model::private::Private;
 use crate::model::schema::Call;
-use crate::model::{Diagnostic, Object, Schema, Value, encode, guards};
+use crate::model::{Diagnostic, Object, Schema, Value, encode, guards, link};
 use crate::resources::address::Address;
 use crate::resources::failure::{Result, unless_gone};
 use crate::resources::handler::Handler;
@@ -147,6 +147,12 @@ impl Handler for Disk {
 
     async fn step(&self, job: &Job, update: &mut Update, _call: &'static Call) -> Result<()> {
         let wish = update.requested.is_on(disk::AUTO_DELETE);
+        let successors = job.session.handover.lock().reflag(&update.address.to_string(), wish);
+        // Nothing orders this after the replacement of an instance, which must not find a flag turned on under it.
+        let remote = update.remote(job).await?;
+        let users = items(&remote, "users").iter().filter_map(Json::as_str).map(|user| link::path(user).to_owned());
+        let _turns = job.turns(users.chain(successors).collect()).await;
+        update.forget_remote();
         let attachments = Attachment::of_disk(job, &update.remote(job).await?).await?;
         for attachment in
             attachments.iter().filter(|attachment| follows_wish(attachment) && attachment.auto_delete != wish)

@@ -15,6 +15,8 @@ pub struct Handover {
     pub attachments: HashMap<String, Vec<Kept>>,
     /// Disks made by an instance that has just been replaced, which its successor may take whatever its name.
     pub released: HashSet<String>,
+    /// The disks whose own flag this apply has changed.
+    flags: Vec<(String, bool)>,
 }
 
 #[derive(Clone)]
@@ -24,8 +26,24 @@ pub struct Kept {
     pub is_restored: bool,
 }
 
+impl Handover {
+    /// Notes a disk's new flag for the attachments that are yet to be restored, and names the objects they wait for.
+    pub fn reflag(&mut self, disk: &str, auto_delete: bool) -> Vec<String> {
+        self.flags.push((disk.to_owned(), auto_delete));
+        let has_it = |kept: &[Kept]| kept.iter().any(|kept| kept.attachment.disk == disk);
+        self.attachments.iter().filter(|(_, kept)| has_it(kept)).map(|(id, _)| id.clone()).collect()
+    }
+}
+
 pub fn collect(job: &Job, id: &Address) -> Vec<Kept> {
-    job.session.handover.lock().attachments.remove(&id.to_string()).unwrap_or_default()
+    let handover = job.session.handover.lock();
+    let mut all = handover.attachments.get(&id.to_string()).cloned().unwrap_or_default();
+    for Kept { attachment, .. } in &mut all {
+        if let Some((_, flag)) = handover.flags.iter().find(|(disk, _)| *disk == attachment.disk) {
+            attachment.auto_delete = *flag;
+        }
+    }
+    all
 }
 
 /// The new object exists and must not be tainted over this, so a failure is a warning.

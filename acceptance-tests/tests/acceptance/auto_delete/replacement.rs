@@ -1,5 +1,7 @@
 //! A replacement keeps every data disk, and gives the new VM what the old one had.
 
+use std::time::Duration;
+
 use acceptance_tests::{Case, Expect, Providers, Same};
 use mock_server::{Fault, Rule};
 use serde_json::json;
@@ -123,4 +125,21 @@ fn what_the_new_configuration_drops_stays_dropped() {
         .warns("\"b\" will be detached");
     assert_eq!(data_disks(&case, "vm"), ["a"]);
     case.destroy();
+}
+
+#[test]
+fn a_disks_flag_may_change_in_the_apply_that_replaces_its_vm() {
+    let config = |round: u32, flag: &str| {
+        let blocks = attach("a", "") + &format!("hostname = \"h{round}.example.com\"");
+        vm("vm", &blocks) + &attachment("vm", "b", "") + &disk("a", flag) + &disk("b", flag)
+    };
+    let mut case = Case::new();
+    case.apply(config(0, ""), Expect::Create);
+    let ids = ["a", "b"].map(|disk| disk_id(&case, disk));
+    case.mock().set_operation_time(Duration::from_millis(300));
+    for (round, flag, expected) in [(1, FLAG, ["a*", "b*"]), (2, "", ["a", "b"])] {
+        case.apply(config(round, flag), Expect::Anything);
+        assert_eq!(data_disks(&case, "vm"), expected);
+        assert_eq!(["a", "b"].map(|disk| disk_id(&case, disk)), ids);
+    }
 }

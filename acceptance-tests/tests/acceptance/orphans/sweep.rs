@@ -115,9 +115,9 @@ fn an_interrupted_sweep_is_finished_by_the_next() {
     let mut case = Case::new();
     old_disk(&mut case, "data", json!({}));
     case.mock().set_operation_time(Duration::from_secs(600));
-    let sweep = sweep_until(&case, "/snapshots");
-    sweep.interrupt();
-    assert!(!sweep.finish().succeeded() && case.exists("disks/data"));
+    // This kills it. Ctrl-C would not reach it where the tests run as a shell's background job.
+    drop(sweep_until(&case, "/snapshots"));
+    assert!(case.exists("disks/data"));
     case.mock().settle();
     case.mock().set_operation_time(Duration::ZERO);
     case.mock().clear_requests();

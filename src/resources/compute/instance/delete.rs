@@ -165,17 +165,21 @@ fn report_kept(job: &Job, instance: &Address, spared: &[(&Attachment, &'static s
     }
 }
 
-/// Waits until the disk is gone, so that its name is free, and deletes it if Google did not.
+/// Waits until the disk is gone, so that its name is free.
 async fn see_off(job: &Job, attachment: &Attachment, disk: Option<&Json>) {
     let Some(disk) = disk else { return };
     let address = Address::linked(&attachment.disk);
     let gone = async {
-        match disk::wait_until_deleted(job, &address).await? {
-            Some(left) if left["id"] == disk["id"] && Attachment::of_disk(job, &left).await?.is_empty() => {
-                disk::delete_detached(job, &address).await
-            }
-            _ => Ok(()),
+        let Some(left) = disk::wait_until_deleted(job, &address).await?.filter(|left| left["id"] == disk["id"]) else {
+            return Ok(());
+        };
+        // Google may ignore the flag on a regional disk. For any other to survive, somebody must have wanted it.
+        if left.get("region").is_some() && Attachment::of_disk(job, &left).await?.is_empty() {
+            return disk::delete_detached(job, &address).await;
         }
+        Err(Diagnostic::error("Google has not deleted it")
+            .detail("Its flag or its users may have just changed.")
+            .into())
     };
     if let Err(failure) = gone.await {
         let warning = Diagnostic::warning(format!("The disk {:?} may have outlived its instance", address.name()));

@@ -69,6 +69,11 @@ impl Handler for Instance {
         review::destroy(prior, private)
     }
 
+    /// A disk that changes its flag waits here too.
+    fn queues(&self, object: &Object) -> Vec<String> {
+        vec![instance::SCHEMA.id_of(object)]
+    }
+
     async fn fetch(&self, job: &Job, known: &Object) -> Result<Option<Json>> {
         let address = Address::of(job.schema, known);
         for round in 0..STAGING_ROUNDS {
